@@ -1,0 +1,172 @@
+"""Any `ToolSource` as an MCP server of both protocol eras."""
+
+import asyncio
+import json
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext, suppress
+from typing import Any
+
+import mcp_types as types
+from mcp.server import Server
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.shared.exceptions import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import TypeAdapter, ValidationError
+
+from toolhone import __version__
+from toolhone.core import progress
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, compact_json
+from toolhone.mcp.connection import ERROR, Connection
+from toolhone.mcp.link import Json, RpcError
+
+Context = ServerRequestContext[Any, Any]
+
+MOST_PENDING = 100  # reports of progress that wait to be sent; later ones are dropped
+
+_RELAYED = {
+    "resources": ("resources/list", "resources/templates/list", "resources/read"),
+    "prompts": ("prompts/list", "prompts/get"),
+    "completions": ("completion/complete",),
+}
+_COMPLETE = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+_BLOCK: TypeAdapter[types.ContentBlock] = TypeAdapter(types.ContentBlock)
+
+
+def build_server(tools: ToolSource, name: str, instructions: str) -> Server[Any]:
+    schemas: dict[str, Json] = {}
+
+    async def list_nothing(ctx: Context, params: types.PaginatedRequestParams) -> Json:
+        if params.cursor:
+            raise MCPError(types.INVALID_PARAMS, "Unknown cursor. The list has only one page.")
+        return {"tools": [], **_COMPLETE}
+
+    async def fill_list(ctx: Context, call_next: CallNext) -> HandlerResult:
+        """Tools go in after the SDK's check, which would lose them all for one that is faulty."""
+        result = await call_next(ctx)
+        if ctx.method == "tools/list" and isinstance(result, dict):
+            try:
+                listed = await tools.list_tools()
+            except ToolhoneError as error:
+                raise _unavailable(error) from None
+            schemas.update({tool.name: tool.input_schema for tool in listed})
+            result["tools"] = _sendable([_definition(tool, _is_modern(ctx)) for tool in listed])
+        return result
+
+    async def call(ctx: Context, params: types.CallToolRequestParams) -> Json:
+        async with _reporting(ctx) if "progress_token" in (ctx.meta or {}) else nullcontext():
+            result = await tools.call(params.name, params.arguments or {})
+        # MCP makes this a protocol error. A name inside `call_tool` is only a bad argument.
+        if result.code == "UNKNOWN_TOOL" and all(
+            tool.name != params.name for tool in await tools.list_tools()
+        ):
+            data = {ERROR: result.meta.get(ERROR, {"code": result.code})}
+            raise MCPError(types.INVALID_PARAMS, _sendable(result.text), _sendable(data))
+        return _wire_result(result, _is_modern(ctx))
+
+    server: Server[Any] = Server(
+        name,
+        version=__version__,
+        instructions=instructions or None,
+        get_tool_input_schema=schemas.get,  # or the SDK lists the tools again for every call
+    )
+    server.middleware = [fill_list]  # in place of the SDK's tracing
+    server.add_request_handler("tools/list", types.PaginatedRequestParams, list_nothing)
+    server.add_request_handler("tools/call", types.CallToolRequestParams, call)
+    return server
+
+
+def relay(server: Server[Any], upstream: Connection) -> None:
+    """Pass on the requests for whatever else the upstream server offers."""
+
+    async def forward(ctx: Context, _: types.RequestParams) -> Json:
+        params = {key: value for key, value in (ctx.params or {}).items() if key != "_meta"}
+        try:
+            reply = await upstream.request(ctx.method, params)
+        except RpcError as error:
+            raise MCPError(error.code, error.message, error.data) from None
+        except ToolhoneError as error:
+            raise _unavailable(error) from None
+        return _COMPLETE | {key: value for key, value in reply.items() if key != "_meta"}
+
+    for capability in upstream.capabilities & _RELAYED.keys():
+        for method in _RELAYED[capability]:
+            server.add_request_handler(method, types.RequestParams, forward)
+
+
+@asynccontextmanager
+async def _reporting(ctx: Context) -> AsyncIterator[None]:
+    """Send the call's progress in order, and all of it before the result."""
+    loop = asyncio.get_running_loop()
+    steps: asyncio.Queue[tuple[float, float | None, str | None] | None] = asyncio.Queue()
+
+    def hear(done: float, total: float | None, message: str | None) -> None:
+        if not sender.done() and steps.qsize() < MOST_PENDING:
+            loop.call_soon_threadsafe(steps.put_nowait, (done, total, message))
+
+    async def send() -> None:
+        last = -math.inf
+        while step := await steps.get():
+            with suppress(TypeError, ValueError):  # a faulty report must not cost the result
+                if step[0] > last:  # MCP wants it to grow
+                    last = step[0]
+                    await ctx.session.report_progress(*_sendable(step))
+
+    sender = asyncio.create_task(send())
+    before = progress.listener.set(hear)
+    try:
+        yield
+        loop.call_soon(steps.put_nowait, None)
+        await sender
+    finally:
+        progress.listener.reset(before)
+        sender.cancel()
+
+
+def _wire_result(result: ToolResult, modern: bool) -> Json:
+    reply: Json = {
+        "content": list(map(_block, result.content)),
+        "isError": result.is_error,
+        "resultType": "complete",
+    }
+    if isinstance(result.data, dict) or (modern and result.data is not None):
+        reply["structuredContent"] = result.data
+    elif result.data is not None and not result.content:  # the older era has only objects
+        reply["content"] = [{"type": "text", "text": result.text}]
+    if result.meta:
+        reply["_meta"] = dict(result.meta)
+    return dict(_sendable(reply))
+
+
+def _definition(tool: ToolSpec, modern: bool) -> Json:
+    if modern or (tool.output_schema or {"type": "object"}).get("type") == "object":
+        return tool.definition
+    return {key: value for key, value in tool.definition.items() if key != "outputSchema"}
+
+
+def _block(block: Json) -> Json:
+    """A block that MCP does not know is sent as text, so that the result is not lost."""
+    try:
+        _BLOCK.validate_python(block, by_name=False)
+    except ValidationError:
+        return {"type": "text", "text": compact_json(block)}
+    return block
+
+
+def _sendable(value: Any) -> Any:
+    """UTF-8 cannot carry a lone surrogate, which JSON from elsewhere can hold."""
+    text = compact_json(value)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return json.loads(text.encode(errors="replace"))
+    return value
+
+
+def _is_modern(ctx: Context) -> bool:
+    return ctx.protocol_version in MODERN_PROTOCOL_VERSIONS
+
+
+def _unavailable(error: ToolhoneError) -> MCPError:
+    return MCPError(types.INTERNAL_ERROR, error.message.partition("\n")[0])

@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from toolhone.mcp.address import Address
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--api-key", "SECRET"],
+        ["--password=SECRET"],
+        ["-e", "GITHUB_PAT=SECRET"],
+        ["--env=MY_SETTING=SECRET"],
+        ["--header", "Authorization: Bearer SECRET"],
+        ["postgres://me:SECRET@db/shop"],
+        ["--url=https://host/mcp?anything=SECRET"],
+        ["https://host/s/SECRET0123456789abcdef/mcp"],
+        ["SECRET0123456789abcdef"],
+        ["--config", '{"apiKey": "SECRET"}'],
+    ],
+)
+def test_a_secret_in_an_argument_is_not_in_the_label(words):
+    assert "SECRET" not in Address(("server", *words)).label
+
+
+def test_an_ordinary_command_is_its_own_label():
+    line = "npx -y @scope/server-files@2026.8.31 --max-tokens 5000 --root=/srv/data2024 app:main"
+    assert Address(tuple(line.split())).label == line
+
+
+def test_the_token_of_a_header_is_masked_by_itself():
+    address = Address("http://localhost/mcp", headers={"Authorization": "Bearer swordfish"})
+    assert address.mask("swordfish has expired") == "[redacted] has expired"
+
+
+@given(st.lists(st.text(), min_size=1))
+def test_any_command_has_a_label(words):
+    assert Address(tuple(words)).label
