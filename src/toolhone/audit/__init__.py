@@ -1,0 +1,1 @@
+"""Rules that read definitions, and probes that call tools."""

@@ -1,0 +1,1 @@
+"""What skills, instructions and tools cost, and the limits that `[budget]` declares."""

@@ -1,0 +1,1 @@
+"""What tools mean, judged by structure and a general vocabulary of English and Chinese."""

@@ -1,0 +1,1 @@
+"""Call tools well and badly, and report only what was seen."""

@@ -1,0 +1,1 @@
+"""Rules on everything that is loaded into a model's context, and on its budgets."""

@@ -1,0 +1,81 @@
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from toolhone.audit.corpus import Corpus
+from toolhone.audit.rule import Problem, rule
+from toolhone.audit.skills.library import Bundle, Library, is_incidental
+from toolhone.audit.skills.mentions import BUNDLE_FOLDERS
+from toolhone.core.findings import Category, Severity
+from toolhone.core.skills import Skill
+from toolhone.core.text import listing
+
+_SCRIPTS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1")
+# What tools find by its name.
+_BY_CONVENTION = re.compile(
+    r"(?:^|/)(?:tests?/|evals?/|test[_-]|__\w+__\.py|requirements|package(?:-lock)?\.json|tsconfig"
+    r"|(?:pyproject|toolhone)\.toml|makefile|agents/openai\.yaml|(?:_?meta\w*|plugin)\.json|licen[cs]e)"
+    r"|\.lock$|\.test\.\w+$",
+    re.I,
+)
+_GOES_ON = re.compile(r"[\w-]|\.\w")
+_WHOLE_FOLDER = re.compile(r"/(?!\w)|[`\"']| (?:folder|director)")
+
+
+@rule(Category.LINKS, Severity.WARNING)
+def skill_unused_file(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
+    """A skill brings a file that nothing points to.
+
+    An agent opens only what SKILL.md leads it to, directly or through other files. Naming a folder
+    leads to all that is in it. Outside `references/`, `scripts/` and `assets/` a file may be for
+    people, and a script may use a file without naming it, so those are hints.
+
+    Fix: Say in SKILL.md when to read or run it, or delete it.
+    """
+    bundle = corpus.derive(Library).bundles[skill]
+    unused = _unreached(bundle)
+    has_code = any(name.endswith(_SCRIPTS) for name in bundle.files.keys() - unused)
+    if unused and (skill.folder / ".git").exists():  # the rest of a repository is not the skill's
+        unused = [name for name in unused if name.partition("/")[0] in BUNDLE_FOLDERS]
+    sure = [
+        name
+        for name in unused
+        if name.partition("/")[0] in BUNDLE_FOLDERS and (name.endswith(".md") or not has_code)
+    ]
+    for names, severity in ((sure, None), ([n for n in unused if n not in sure], Severity.HINT)):
+        if names:
+            yield Problem(
+                message=f"Nothing leads to {listing((f'`{n}`' for n in names), 'or', most=4)}.",
+                at=bundle.files[names[0]].locate(),
+                parts=names,
+                severity=severity,
+            )
+
+
+def _unreached(bundle: Bundle) -> list[str]:
+    left = [n for n in bundle.files if not is_incidental(n) and not _BY_CONVENTION.search(n)]
+    pending = [bundle.main]
+    while pending and left:
+        text = pending.pop(0)
+        content = text.content.lower().replace("%20", " ")
+        is_code = not text.is_markdown
+        reached = {name for name in left if _leads_to(content, name.lower(), is_code)}
+        pending += [bundle.files[name] for name in left if name in reached]
+        left = [name for name in left if name not in reached]
+    return left
+
+
+def _leads_to(content: str, name: str, is_code: bool) -> bool:
+    *folders, file = name.split("/")
+    if file in content or any(_names_folder(content, folder) for folder in folders):
+        return True
+    # Without its ending, as a module, or as an id that stands for the file.
+    stem = file.partition(".")[0] or file
+    return any(
+        before.endswith(tuple(" `./\"'" if is_code else "`./")) and not _GOES_ON.match(after)
+        for before, after in pairwise(content.split(stem))
+    )
+
+
+def _names_folder(content: str, folder: str) -> bool:
+    return any(map(_WHOLE_FOLDER.match, content.split(folder)[1:]))

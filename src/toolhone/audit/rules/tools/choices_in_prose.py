@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+
+from toolhone.audit.corpus import Corpus
+from toolhone.audit.rule import Problem, rule
+from toolhone.audit.rules.tools._words import schema as known
+from toolhone.audit.wording.choices import listed_choices
+from toolhone.audit.wording.phrases import sentences
+from toolhone.audit.wording.prose import Prose
+from toolhone.audit.wording.reading import Field, Reading, fault_of, reading
+from toolhone.core.findings import Category, Severity
+from toolhone.core.text import listing, shorten
+from toolhone.core.tools import ToolSpec
+from toolhone.core.words import words
+
+
+@rule(Category.SCHEMA, Severity.WARNING, step="add an enum")
+def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
+    """A parameter's choices are listed in prose, while its schema takes any string.
+
+    An `enum` is enforced by validators and by constrained decoding. A sentence is not, so `High`
+    and `urgent` get through where `high` was meant.
+
+    Fix: Move the choices into an `enum`.
+    """
+    read = reading(tool, corpus)
+    listed = [(field, found) for field in read.fields if (found := _choices(field, read, corpus))]
+    if listed:
+        first, values = listed[0]
+        examples = listing((shorten(value, 30) for value in values), "or", most=4)
+        yield fault_of(
+            [field for field, _ in listed],
+            f"takes any string, though its description allows only {examples}.",
+            "take any string, though their descriptions list the only choices.",
+            step=f"add an enum to `{shorten(first.path, 30)}`",
+        )
+
+
+def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
+    takes_text = field.is_a("string") or field.value.get("type") == "string"
+    if not takes_text or field.head in known.FREE_TEXT or field.has("enum", "const", "pattern"):
+        return []
+    if field.about:
+        values = listed_choices(field.about, is_choice=field.head in known.CHOICES)
+        if any(len(words(value)) > 1 and value in corpus.tool_names for value in values):
+            return []  # these are the tools that give the value
+        # The gloss of a choice may name the parameters that go with it.
+        return [value for value in values if "_" not in value or value not in read.names]
+    # With no description of its own, it may have a sentence in the tool's.
+    if not field.words or not read.description.words.issuperset(field.words):
+        return []
+    name = " ".join(field.words)
+    for sentence in sentences(read.description.plain)[:20]:
+        rest = sentence.replace(field.name.lower(), name).partition(name)[2].lstrip("`'\" ")
+        if rest.startswith(known.DEFINES) and (
+            values := listed_choices(Prose(rest), is_choice=False)
+        ):
+            return values
+    return []

@@ -1,0 +1,1 @@
+"""What the rules about skills share: their Markdown, references, procedures and hosts."""

@@ -1,0 +1,1 @@
+"""Reading the prose of definitions: its language, its sentences and its set phrases."""
