@@ -1,0 +1,1 @@
+"""The call pipeline, and wrappers that change what a model sees."""

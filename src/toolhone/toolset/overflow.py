@@ -1,0 +1,190 @@
+"""Cut a result that is over budget, and keep the rest for a handle to read."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, replace
+from typing import Any
+
+from toolhone.core.parameters import Schema
+from toolhone.core.text import show
+from toolhone.core.tokens import count_tokens, fitting_length
+from toolhone.core.tools import ToolResult, ToolSpec, compact_json
+from toolhone.toolset.arguments import validator_if_usable
+from toolhone.toolset.errors import ERROR, ToolError, error_result
+from toolhone.toolset.expiring import Expiring
+from toolhone.toolset.shrink import shrink
+
+MAX_TOKENS = 25_000
+LEAST_TOKENS = 500  # room for a notice and something to read
+KEPT_CHARACTERS = 64_000_000
+KEPT_MINUTES = 30
+
+# Keys of `_meta`: on a result that was cut, and on the tool that reads the rest.
+REST = "toolhone/rest"
+READER = "toolhone/readsRest"
+
+_NOTICE_TOKENS = 150
+_LEAST_SIZE = 1000  # what an entry counts as, so that their number is capped too
+
+
+@dataclass(frozen=True)
+class _Kept:
+    text: str
+    full_length: int
+
+
+class Overflow:
+    def __init__(self, max_tokens: int) -> None:
+        self.reader = "read_result"  # the name that notices give
+        self._max_tokens = max_tokens
+        self._kept: Expiring[_Kept] = Expiring(KEPT_CHARACTERS, KEPT_MINUTES * 60)
+        self._salt = secrets.token_bytes(16)
+
+    def reader_spec(self) -> ToolSpec:
+        handle = {"type": "string", "description": "The handle that the cut result gave."}
+        offset = {"type": "integer", "minimum": 0, "description": "The offset that it gave."}
+        return ToolSpec({
+            "name": self.reader,
+            "description": "Read the next part of a tool result that was cut. "
+            "Use only when a result gives a handle and an offset.",
+            "inputSchema": {
+                "type": "object",
+                "properties": {"handle": handle, "offset": offset | {"default": 0}},
+                "required": ["handle"],
+                "additionalProperties": False,
+            },
+            "annotations": {"readOnlyHint": True, "destructiveHint": False},
+            "_meta": {READER: True},
+        })  # fmt: skip
+
+    def holds(self, handle: str) -> bool:
+        return self._kept.get(handle) is not None
+
+    def read(self, handle: str, offset: int) -> ToolResult:
+        kept = self._kept.get(handle)
+        if kept is None:
+            raise ToolError(
+                f"No result is kept under the handle {show(handle)}.",
+                cause=f"It is mistyped or has expired; a handle lasts {KEPT_MINUTES} minutes.",
+                fix="Call the tool that gave the result again, and use the handle that it gives.",
+                code="UNKNOWN_HANDLE",
+            )
+        if offset > len(kept.text):
+            raise ToolError(
+                f"`offset` was {offset:,}, but the result ends at {len(kept.text):,}.",
+                fix="Call again with the offset that the last part gave.",
+                code="INVALID_PARAMS",
+            )
+        self._keep(handle, kept)  # a result that is being read must not expire
+        return self._page(handle, kept, offset, self._max_tokens)
+
+    def bound(self, result: ToolResult, spec: ToolSpec) -> ToolResult:
+        """`result` itself if it fits. Otherwise its start, and how to read on."""
+        text = result.text
+        as_json = "" if result.data is None else compact_json(result.data)
+        if self._fits(text) and (as_json == text or self._fits(as_json)):
+            return result
+        # Some clients show a model both forms, so they share the budget.
+        share = self._max_tokens // 2 if as_json else self._max_tokens
+        cut = self._cut_text(result, text, share)
+        if not as_json:
+            return cut
+        handle, kept = self._store(as_json)
+        notice = self._notice(handle, kept, 0, 0)
+        if cut is result:  # only the data is large
+            meta = {**result.meta, **_rest(handle, kept, 0)}
+            cut = replace(result, content=[*result.content, _text_block(notice)], meta=meta)
+        data = self._cut_data(result.data, spec.output_schema, notice, share)
+        if data is not None or result.is_error or not spec.output_schema:
+            return replace(cut, data=data)
+        refusal = error_result(
+            ToolError(
+                "The call worked, but no part of its result that fits meets the output schema.",
+                fix=f"Read it with `{self.reader}` as told above. Do not repeat a write.",
+                code="RESULT_TOO_LARGE",
+                severity="warning",
+            )
+        )
+        return replace(
+            refusal, content=[*cut.content, *refusal.content], meta={**cut.meta, **refusal.meta}
+        )
+
+    def _fits(self, text: str) -> bool:
+        # A token is at least one byte, so most results need no counting.
+        if len(text) * (1 if text.isascii() else 4) <= self._max_tokens:
+            return True
+        return fitting_length(text, self._max_tokens) == len(text)
+
+    def _cut_text(self, result: ToolResult, text: str, tokens: int) -> ToolResult:
+        if fitting_length(text, tokens - _NOTICE_TOKENS) == len(text):
+            return result
+        # An error ends with its fixes, and they must not be what is cut.
+        fixes = [_text_block(f"Fix: {fix}") for fix in result.meta.get(ERROR, {}).get("fixes", ())]
+        room = tokens - count_tokens(ToolResult(fixes).text)
+        page = self._page(*self._store(text), 0, room)
+        media = [block for block in result.content if not _is_text(block)]
+        return replace(
+            result, content=[*page.content, *fixes, *media], meta={**result.meta, **page.meta}
+        )
+
+    def _cut_data(self, data: Any, schema: Schema | None, notice: str, tokens: int) -> Any:
+        """A start of `data` that is valid and says that it was cut, or None if there is none."""
+        validator = validator_if_usable(schema, "The result")
+        room = fitting_length(compact_json(data), tokens - _NOTICE_TOKENS)
+        for _ in range(6):
+            start = shrink(data, room)
+            labelled = [{**start, "_truncated": notice}] if isinstance(start, dict) else []
+            for form in (*labelled, shrink(data, room, notice), start):
+                valid = validator is None or validator.accepts(form)
+                if valid and count_tokens(compact_json(form)) <= tokens:
+                    return form
+            room //= 2
+        return None
+
+    def _store(self, text: str) -> tuple[str, _Kept]:
+        # One text has one handle, so a repeated read answers the same and is kept once.
+        content = text.encode("utf-8", "surrogatepass")
+        handle = "r" + hashlib.blake2b(content, digest_size=6, key=self._salt).hexdigest()
+        kept = _Kept(text[:KEPT_CHARACTERS], len(text))
+        self._keep(handle, kept)
+        return handle, kept
+
+    def _keep(self, handle: str, kept: _Kept) -> None:
+        self._kept.put(handle, kept, max(len(kept.text), _LEAST_SIZE))
+
+    def _page(self, handle: str, kept: _Kept, start: int, tokens: int) -> ToolResult:
+        ahead = kept.text[start : start + tokens * 16]
+        end = start + fitting_length(ahead, max(tokens - _NOTICE_TOKENS, 16))
+        parts = (kept.text[start:end], self._notice(handle, kept, start, end))
+        return ToolResult([_text_block(part) for part in parts], meta=_rest(handle, kept, end))
+
+    def _notice(self, handle: str, kept: _Kept, start: int, end: int) -> str:
+        size = f"{kept.full_length:,} characters"
+        if end == kept.full_length:
+            return f"[End of the result, which has {size}.]"
+        if end == len(kept.text):
+            return f"[Only the first {end:,} of {size} were kept. Narrow the request for the rest.]"
+        sample = kept.text[:20_000]
+        tokens = count_tokens(sample) * kept.full_length // len(sample)
+        shown = f"this part is {start:,} to {end:,}" if end else "the structured form is cut"
+        return (
+            f"[Truncated: the whole result has {size}, about {tokens:,} tokens, and {shown}. "
+            f"Narrow the request, or call {self.reader} with "
+            f"{compact_json({'handle': handle, 'offset': end})} to read on.]"
+        )
+
+
+def _rest(handle: str, kept: _Kept, end: int) -> dict[str, Any]:
+    offset = end if end < len(kept.text) else None
+    return {REST: {"handle": handle, "offset": offset, "characters": kept.full_length}}
+
+
+def _text_block(text: str) -> dict[str, Any]:
+    return {"type": "text", "text": text}
+
+
+def _is_text(block: dict[str, Any]) -> bool:
+    resource = block.get("resource")
+    return block.get("type") == "resource_link" or "text" in (
+        resource if isinstance(resource, dict) else block
+    )
