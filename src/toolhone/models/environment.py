@@ -1,0 +1,17 @@
+"""Settings that the environment may give."""
+
+import os
+
+from toolhone.core.errors import ToolhoneError
+
+
+def count_from(variable: str, default: int, least: int = 1) -> int:
+    """A whole number that the environment may set."""
+    text = os.environ.get(variable, "").strip()
+    if not text:
+        return default
+    if not text.isdecimal() or not least <= int(text) < 2**31:
+        raise ToolhoneError(
+            "USAGE", f"{variable} is `{text}`.", f"Set it to a whole number of {least} or more."
+        )
+    return int(text)

@@ -1,0 +1,1 @@
+"""The built-in model: its weights, and the llama.cpp server that runs them."""

@@ -1,0 +1,80 @@
+"""Start and stop the llama.cpp server."""
+
+import asyncio
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.text import shorten
+from toolhone.models.environment import count_from
+
+CONTEXT_TOKENS = 16_384
+MOST_THREADS = 8  # a small model gains nothing from more
+
+# OpenMP's threads spin between operations. Spinning for long starves them on a busy machine.
+_SHORT_SPIN = {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0"}
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    key: str = field(repr=False)
+
+
+@asynccontextmanager
+async def serve(weights: Path) -> AsyncIterator[Server]:
+    key = secrets.token_hex(16)
+    settings = {
+        "path": str(weights),
+        "key": key,
+        "context": count_from("TOOLHONE_CONTEXT", CONTEXT_TOKENS, least=256),
+        "threads": count_from("TOOLHONE_THREADS", min(_cores(), MOST_THREADS)),
+    }
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            bufsize=0,
+            env=_SHORT_SPIN | dict(os.environ),
+            start_new_session=True,  # Ctrl-C is for us, and we then end it
+        ) as child,
+    ):
+        assert child.stdin and child.stdout
+        try:
+            with suppress(BrokenPipeError):
+                child.stdin.write(json.dumps(settings).encode() + b"\n")
+            address = (await asyncio.to_thread(child.stdout.readline)).decode().strip()
+            if not address.startswith("http"):
+                errors.seek(0)
+                raise _not_started(weights, errors.read().decode(errors="replace"))
+            yield Server(address, child.pid, key)
+        finally:
+            child.kill()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _not_started(weights: Path, log: str) -> ToolhoneError:
+    lines = log.strip().splitlines() or ["it gave no reason"]
+    # llama.cpp's first error is the cause. With none, Python's last line is.
+    cause = next((line.partition(" E ")[2] for line in lines if " E " in line), lines[-1])
+    return ToolhoneError(
+        "MODEL_NOT_LOADED",
+        f"llama.cpp could not load {weights}: {shorten(cause, 300).rstrip('.')}.",
+        "Check that it is a whole GGUF file and fits in memory. A cached file can be deleted, "
+        "and is then fetched again.",
+    )

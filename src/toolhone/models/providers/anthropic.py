@@ -1,0 +1,11 @@
+"""Anthropic, and with a base URL any server that speaks its Messages API."""
+
+from toolhone.models import messages
+from toolhone.models.provider import Provider
+
+PROVIDER = Provider(
+    connect=messages.connect,
+    request=messages.request,
+    key_variable="ANTHROPIC_API_KEY",
+    target="anthropic",
+)

@@ -1,0 +1,228 @@
+import asyncio
+import socket
+
+import pytest
+
+from tests.agent.shop import Shop, notes, of_kind, results, write_skill
+from tests.mock_provider import CUT, REFUSAL, MockProvider, Raw, Status, chunk
+from tests.scripted import call
+from tests.support import tool
+from toolhone import ToolhoneError, ToolSpec
+from toolhone.agent.loop import run_agent
+from toolhone.core.events import Call, Thinking, Usage
+from toolhone.models.base import ask
+from toolhone.models.registry import open_model
+
+pytestmark = pytest.mark.needs("the models extra")
+both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The back-off's waits, which are not waited."""
+    asked, sleep = [], asyncio.sleep
+
+    async def at_once(seconds):
+        asked.extend([seconds] * (seconds > 0.1))
+        await sleep(0)
+
+    monkeypatch.setattr(asyncio, "sleep", at_once)
+    return asked
+
+
+async def through(provider, *steps, first=(), **options):
+    with MockProvider(*steps, first=first) as mock:
+        async with open_model(f"{provider}:m", mock.url) as model:
+            return await Shop().run(model, **options), mock
+
+
+@both
+async def test_a_run_makes_no_other_request_and_counts_cached_tokens_apart(provider):
+    run, mock = await through(provider, call("add", item="tea"), "It is in.")
+    assert (run.answer, results(run)[0].text, run.usage) == (
+        "It is in.",
+        "Added tea.",
+        Usage(20, 10, 8),
+    )
+    assert mock.paths == ["/v1/chat/completions" if provider == "openai" else "/v1/messages"] * 2
+
+
+@both
+async def test_schemas_are_sent_as_written(provider):
+    definition = tool(
+        "odd", "Odd.", z={"$ref": "#/$defs/z"}, a={"type": ["string", "null"], "x-y": None}
+    )
+    definition["inputSchema"]["$defs"] = {"z": {"oneOf": [{"const": 1}, True]}}
+
+    class Listed:
+        async def list_tools(self):
+            return [ToolSpec(definition)]
+
+    with MockProvider() as mock:
+        async with open_model(f"{provider}:m", mock.url) as model:
+            await run_agent("Go.", model, Listed())
+    (sent,) = mock.requests[0]["tools"]
+    assert str(sent.get("input_schema") or sent["function"]["parameters"]) == str(
+        definition["inputSchema"]
+    )
+
+
+@both
+async def test_a_401_names_the_variable_hides_the_key_and_is_not_retried(provider, monkeypatch):
+    variable = f"{provider.upper()}_API_KEY"
+    monkeypatch.setenv(variable, "plainword")
+    run, mock = await through(provider, Status(401, "plainword is wrong"))
+    assert (run.error.code, len(mock.requests)) == ("AUTH_FAILED", 1)
+    assert variable in run.error.fix
+    assert "plainword" in str(mock.headers[0]) and "plainword" not in str(run.events)
+
+
+@both
+async def test_a_429_is_retried_when_the_provider_says(provider, waits):
+    run, _ = await through(provider, "Hello.", first=[Status(429, headers={"retry-after": 7})])
+    assert (run.answer, waits) == ("Hello.", [7])
+    assert "429" in notes(run)[0]
+
+
+@both
+async def test_a_500_is_retried_with_back_off_within_a_bound(provider, waits):
+    run, mock = await through(provider, Status(500))
+    assert (run.stop_reason, run.error.code, len(mock.requests)) == ("error", "PROVIDER_OUTAGE", 6)
+    assert waits == sorted(waits) and waits[-1] > 10 * waits[0]
+
+
+@both
+async def test_a_wait_of_an_hour_is_not_waited(provider, waits):
+    run, _ = await through(provider, Status(429, headers={"retry-after": 3600}))
+    assert (run.error.code, waits) == ("RATE_LIMITED", [])
+
+
+@both
+@pytest.mark.parametrize("cut", [["Half an ans", CUT], Raw([])], ids=["dropped", "ended early"])
+async def test_a_cut_stream_is_asked_for_again(provider, cut):
+    run, mock = await through(provider, "A whole answer.", first=[cut])
+    assert (run.answer, run.steps) == ("A whole answer.", 1)
+    assert mock.requests[0] == mock.requests[1]
+
+
+@both
+async def test_an_overload_inside_the_stream_is_retried(provider):
+    overload = Raw([{"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}])
+    run, _ = await through(provider, "Hello.", first=[overload])
+    assert run.answer == "Hello." and "Busy" in notes(run)[0]
+
+
+@both
+async def test_a_refusal_ends_the_run_and_nothing_is_written(provider):
+    run, mock = await through(provider, [call("add", item="x"), REFUSAL])
+    assert (run.stop_reason, run.error, results(run), len(mock.requests)) == (
+        "refusal",
+        None,
+        [],
+        1,
+    )
+
+
+@both
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        (Status(404), "MODEL_NOT_FOUND"),
+        (Status(400, "prompt is too long: 9 tokens > 8 maximum"), "CONTEXT_TOO_LONG"),
+        (Status(400, "tools.0: bad"), "PROVIDER_ERROR"),
+    ],
+)
+async def test_other_failures_are_named_and_not_retried(provider, reply, code):
+    run, mock = await through(provider, reply)
+    assert (run.error.code, len(mock.requests)) == (code, 1)
+
+
+@both
+async def test_a_server_that_is_down_is_an_outage(provider):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        async with open_model(
+            f"{provider}:m", f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        ) as model:
+            with pytest.raises(ToolhoneError, match="Gave up after 6 tries"):
+                await ask(model, "Hello?")
+
+
+@both
+async def test_arguments_that_were_encoded_twice_are_read(provider):
+    run, _ = await through(provider, Call("", "add", '"{\\"item\\": \\"tea\\"}"'))
+    assert results(run)[0].text == "Added tea."
+
+
+async def test_anthropic_gets_its_thinking_back_signed():
+    run, mock = await through("anthropic", [Thinking("Hm."), call("look")], thinking="2000")
+    assert of_kind(run, "assistant")[0].thinking == "Hm."
+    assert mock.requests[1]["thinking"] == {"type": "enabled", "budget_tokens": 2000}
+    replayed = mock.requests[1]["messages"][1]["content"][0]
+    assert replayed == {"type": "thinking", "thinking": "Hm.", "signature": "signed"}
+
+
+async def test_anthropic_may_drop_thinking_that_a_moved_skill_has_unbound(tmp_path):
+    skills = [write_skill(tmp_path, "tone", "Be brief.")]
+    _, mock = await through(
+        "anthropic", [Thinking("Hm."), call("look")], thinking="low", skills=skills
+    )
+    assert ["block_binding" in body["thinking"] for body in mock.requests] == [False, True]
+    assert "thinking-binding-controls" in mock.headers[1]["anthropic-beta"]
+
+
+async def test_deepseek_gets_its_reasoning_back():
+    _, mock = await through("deepseek", [Thinking("Hm."), call("look")], thinking="high")
+    assert mock.requests[1]["thinking"] == {"type": "enabled"}
+    assert mock.requests[1]["messages"][1]["reasoning_content"] == "Hm."
+
+
+def piece(name=None, arguments="", **fields):
+    return chunk(tool_calls=[{"function": {"name": name, "arguments": arguments}, **fields}])
+
+
+async def test_openrouter_gets_its_reasoning_details_back_whole():
+    part = {"type": "reasoning.text", "index": 0}
+    pieces = [part | {"text": "H"}, part | {"text": "m."}, part | {"signature": "s"}]
+    events = [chunk(reasoning=p.get("text"), reasoning_details=[p]) for p in pieces]
+    step = Raw([*events, piece("look", index=0, id="a"), chunk("tool_calls")])
+    _, mock = await through("openrouter", step, thinking="low")
+    assert mock.requests[1]["reasoning"] == {"effort": "low"}
+    assert mock.requests[1]["messages"][1]["reasoning_details"] == [
+        part | {"text": "Hm.", "signature": "s"}
+    ]
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        [
+            piece("add", '{"item":', index=0, id="a"),
+            piece("add", '{"item":"}b"}', index=1, id="b"),
+            piece(None, '"a"}', index=0),
+        ],
+        [
+            piece("add", '{"item":"a"}', index=0, id="a"),
+            piece("add", '{"item":"}b"}', index=0, id="b"),
+        ],
+        [
+            piece("add", '{"item":"a"}', index=0),
+            piece("add", '{"item":"}', index=1),
+            piece(None, 'b"}', index=1),
+        ],
+        [
+            piece("add", {"item": "a"}, index=0, id="x"),
+            piece("add", {"item": "}b"}, index=1, id="x"),
+        ],
+    ],
+    ids=["interleaved", "one index", "no ids", "objects and one id"],
+)
+async def test_calls_are_read_however_a_compatible_server_streams_them(pieces):
+    run, _ = await through("openai", Raw([*pieces, chunk("stop")]))
+    assert [result.text for result in results(run)] == ["Added a.", "Added }b."]
+    assert len({one.id for one in run.calls}) == 2
+
+
+async def test_results_go_back_in_the_order_of_the_calls():
+    _, mock = await through("openai", [call("wait"), call("open_gate")])
+    assert [m["content"] for m in mock.requests[1]["messages"][2:]] == ["Through.", "Open."]
