@@ -1,0 +1,1 @@
+"""An SVG page as the checker sees it."""

@@ -1,0 +1,1 @@
+"""The rules of `toolhone kit deck check-svg`. Each is given one page."""

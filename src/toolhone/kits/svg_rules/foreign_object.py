@@ -1,0 +1,18 @@
+from collections.abc import Iterator
+
+from toolhone.audit.rule import Problem, rule
+from toolhone.core.findings import Category, Severity
+from toolhone.kits.svg.page import Page
+
+
+@rule(Category.PORTABILITY, Severity.ERROR)
+def foreign_object(page: Page) -> Iterator[Problem]:
+    """A page holds HTML in a foreignObject.
+
+    Only browsers draw it. A slide program leaves the place blank.
+
+    Fix: Use <text>, with a <tspan> for each line.
+    """
+    for element in page.elements:
+        if element.tag == "foreignobject":
+            yield Problem(message="<foreignObject> will be blank.", at=element.line)
