@@ -1,0 +1,1 @@
+"""Read transcripts, count what tools cost, and locate the step that went wrong."""

@@ -1,0 +1,1 @@
+"""One module for each transcript format. Each gives a `FORMAT`, and is found by being here."""

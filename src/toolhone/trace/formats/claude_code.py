@@ -1,0 +1,191 @@
+"""Claude Code sessions: JSONL, with sub-agents inline or in files of their own."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from toolhone.core.events import Event, Kind
+from toolhone.trace.content import AnthropicUsage, Part, answer_all, blocks_of, parts_of
+from toolhone.trace.logfile import LogFile
+from toolhone.trace.recorder import Agent, Recorder, seconds_of
+from toolhone.trace.transcripts import Format, Transcripts, named
+
+_BOOKKEEPING = frozenset({
+    "agent-color", "agent-name", "agent-setting", "ai-title", "attachment", "custom-title",
+    "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "progress",
+    "queue-operation", "summary", "system", "tag", "worktree-state",
+})  # fmt: skip
+_SPAWNING = ("Task", "Agent")
+_SUB_AGENT = "agent-*.jsonl*"
+_UNIQUE = 20  # characters of an id that a provider made, and not a counter such as `msg_1`
+_OPEN_EVENTS = 64  # how far back a row may still add to a response, as sub-agents interleave
+
+_Cause = tuple[str | None, str | None]
+
+
+class _Message(msgspec.Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    content: str | list[Part] | None = None
+    usage: AnthropicUsage | None = None
+    stop_reason: str | None = None
+
+
+class _ToolUseResult(msgspec.Struct, rename="camel", gc=False):
+    agent_id: Any = None
+
+
+class _Row(msgspec.Struct, rename="camel", gc=False):
+    type: str
+    subtype: str | None = None
+    uuid: str | None = None
+    parent_uuid: str | None = None
+    timestamp: Any = None
+    agent_id: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    message: _Message | str | None = None
+    tool_use_result: _ToolUseResult | list[Any] | str | float | bool | None = None
+
+
+class _Session:
+    def __init__(self, transcripts: Transcripts) -> None:
+        self.recorder = Recorder()
+        self.main = Agent(self.recorder)
+        self.seen: set[int] = transcripts.memo.setdefault(__name__, set())
+        self.chains: dict[str | None, Agent] = {}  # inline sub-agents, by the uuids of their rows
+        self.responses: dict[str, Event] = {}  # by message id
+        self.by_prompt: dict[int, _Cause] = {}  # what began each sub-agent, found either way
+        self.by_agent_id: dict[str, _Cause] = {}
+
+    def read(self, file: LogFile, *, is_part: bool = False) -> Iterator[Event]:
+        owner = None if is_part else self.main
+        has_main_thread = False
+        for row in file.rows(_Row):
+            message = row.message
+            if row.type not in ("user", "assistant") or not isinstance(message, _Message):
+                file.skipped += row.type not in _BOOKKEEPING
+                if row.parent_uuid in self.chains:
+                    self.chains[row.uuid] = self.chains[row.parent_uuid]
+                if row.subtype == "compact_boundary" and owner:
+                    owner.add("note", "The context was compacted.").stop_reason = "compacted"
+                continue
+            parts = parts_of(message.content)
+            has_main_thread |= not row.is_sidechain
+            if self._is_copy(row, message, parts) and message.id not in self.responses:
+                continue
+            agent = owner = owner or self._spawn(row, parts)
+            if row.is_sidechain and has_main_thread:
+                chain = self.chains.get(row.agent_id or row.parent_uuid)
+                agent = self.chains[row.agent_id or row.uuid] = chain or self._spawn(row, parts)
+                self.chains.pop(None, None)
+            if row.type == "user":
+                self._user(agent, row, parts)
+                continue
+            if message.id not in self.responses and len(self.recorder.events) > 2 * _OPEN_EVENTS:
+                yield from self.recorder.drain(keep=_OPEN_EVENTS)
+                self.responses = dict(list(self.responses.items())[-_OPEN_EVENTS:])
+            self._assistant(agent, row, message, parts)
+
+    def _is_copy(self, row: _Row, message: _Message, parts: list[Part]) -> bool:
+        """Whether an earlier file had this row: a resumed session starts with its history."""
+        first = parts[0] if parts else Part()
+        mark = first.id or first.tool_use_id or (first.text or first.thinking or "")[:80]
+        name = message.id or first.tool_use_id or row.uuid or ""
+        key = hash((name, mark, len(name) >= _UNIQUE or str(row.timestamp)))
+        copied = key in self.seen and bool(name)
+        self.seen.add(key)
+        return copied
+
+    def _spawn(self, row: _Row, parts: list[Part]) -> Agent:
+        prompt = parts[0].text if parts else None
+        cause = self.by_agent_id.get(row.agent_id or "") or self.by_prompt.get(hash(prompt))
+        return Agent(self.recorder, cause=cause or (self.main.last.id, None))
+
+    def _user(self, agent: Agent, row: _Row, parts: list[Part]) -> None:
+        time, extra = seconds_of(row.timestamp), row.tool_use_result
+        for event in answer_all(agent, parts, time):
+            if isinstance(extra, _ToolUseResult) and extra.agent_id:
+                cause = (event.parent_event_id, event.tool_call_id)
+                self.by_agent_id.setdefault(str(extra.agent_id), cause)
+        if blocks := blocks_of(parts):
+            kind: Kind = "system" if row.is_meta else "user"
+            agent.add(kind, time=time).content_blocks.extend(blocks)
+
+    def _assistant(self, agent: Agent, row: _Row, message: _Message, parts: list[Part]) -> None:
+        """One response spans several rows. Its blocks are in all, and its usage in the last."""
+        time = seconds_of(row.timestamp)
+        event = self.responses.get(message.id or "") or agent.add("assistant")
+        if message.id:
+            self.responses[message.id] = event
+        agent.write(event, [b for b in blocks_of(parts) if b not in event.content_blocks], time)
+        answer_all(agent, parts, time)
+        agent.setup.model = agent.setup.model or message.model or ""
+        event.time, event.stop_reason = time, message.stop_reason
+        if message.usage:
+            event.usage = message.usage.plain()
+        for part in parts:
+            if part.name in _SPAWNING and isinstance(part.input, dict):
+                self.by_prompt[hash(str(part.input.get("prompt")))] = (event.id, part.id)
+
+
+def recognises(row: Any) -> bool:
+    return (
+        isinstance(row, dict)
+        and row.get("type") in ("user", "assistant")
+        and isinstance(row.get("message"), dict)
+    )
+
+
+def parts(file: LogFile, transcripts: Transcripts) -> list[Path]:
+    if not transcripts.follow or named([file.path], _SUB_AGENT):
+        return []
+    known: dict[Path, list[Path]] = transcripts.memo.setdefault((__name__, "parts"), {})
+    if file.path not in known:
+        known[file.path] = _sub_agents(file, transcripts)
+    return known[file.path]
+
+
+def _sub_agents(file: LogFile, transcripts: Transcripts) -> list[Path]:
+    folder, found = file.path.parent, []
+    # A file is named for its session until it is renamed. Copied history keeps its first id.
+    stem, own = _stem(file), _session_of(file)
+    renamed = own and own != stem and not transcripts.beside(file, "*.jsonl*", _stem).get(own)
+    for session in [stem, own] if renamed else [stem]:
+        found += named((folder / session / "subagents").rglob("*"), _SUB_AGENT)
+        found += transcripts.beside(file, _SUB_AGENT, _session_of).get(session, [])
+    return found
+
+
+def _stem(file: LogFile) -> str:
+    return re.sub(r"(?i)\.\w+(\.gz)?$", "", file.path.name)
+
+
+def _session_of(file: LogFile) -> str:
+    row: dict[str, Any] = next(filter(recognises, file.first_rows()), {})
+    return "".join(re.findall(r"[\w-]+", str(row.get("sessionId") or "")))  # it names a folder
+
+
+def accompanies(path: Path) -> bool:
+    """The model was given a preview of a result that was moved, and the session has that."""
+    is_note = path.parent.name == "subagents" and path.name.endswith(".meta.json")
+    return is_note or path.parent.name == "tool-results"
+
+
+def read(file: LogFile, transcripts: Transcripts) -> Iterator[Iterator[Event]]:
+    yield _events(file, transcripts)
+
+
+def _events(file: LogFile, transcripts: Transcripts) -> Iterator[Event]:
+    session = _Session(transcripts)
+    yield from session.read(file)
+    for path in parts(file, transcripts):
+        for part in transcripts.part(path, FORMAT):
+            yield from session.read(part, is_part=True)
+    yield from session.recorder.drain()
+
+
+FORMAT = Format("Claude Code", recognises, read, parts, accompanies)

@@ -1,0 +1,1 @@
+"""What real use shows about tools. Each rule takes `Stats`, and gives `cost_tokens` as evidence."""

@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+
+from toolhone.audit.rule import Problem, rule
+from toolhone.core.findings import Category, Severity
+from toolhone.core.text import plural
+from toolhone.trace.stats import Stats
+
+_LEAST_CALLS = 5
+
+
+@rule(Category.GRANULARITY, Severity.WARNING, step="add a batch form")
+def called_in_a_loop(stats: Stats) -> Iterator[Problem]:
+    """A tool is called three or more times in a row, with one id changed each time.
+
+    Each call can cost a request that reads the whole context, and each is a chance to drop an item.
+
+    Fix: Let the parameter take a list, or return these records from the call that gave their ids.
+    """
+    for tool in stats.tools:
+        for name, calls in tool.streak_calls.most_common(1):
+            if calls >= max(_LEAST_CALLS, tool.counts.calls / 10):
+                streaks = tool.streaks[name]
+                run, step = tool.streak_example[name]
+                yield Problem(
+                    subject=tool.name,
+                    parts=[name],
+                    message=f"{calls:,} of {tool.counts.calls:,} calls came in "
+                    f"{plural(streaks, 'loop')} over `{name}`.",
+                    fix=f"Let `{name}` take a list, so that one call replaces each loop.",
+                    evidence={
+                        "cost_tokens": tool.cost_of(tool.streak_requests[name]),
+                        "run": run,
+                        "step": step,
+                    },
+                )

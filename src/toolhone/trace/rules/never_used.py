@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from toolhone.audit.rule import Problem, rule
+from toolhone.core.findings import Category, Severity
+from toolhone.core.text import plural
+from toolhone.trace.stats import Stats
+from toolhone.trace.vocabulary import bare_name
+
+
+@rule(Category.BUDGET, Severity.WARNING, step="hide it")
+def never_used(stats: Stats) -> Iterator[Problem]:
+    """A tool that `--tools` lists was never called.
+
+    Its definition is sent with every request all the same. A few runs say little, so read this
+    with their number in mind.
+
+    Fix: Remove it or hide it with an overlay. If it should have been used, say in its description
+    when.
+    """
+    used = {form for name in stats.all_tools for form in (name, bare_name(name))}
+    for tool in stats.offered:
+        if tool.name not in used:
+            yield Problem(
+                subject=tool,
+                message=f"It costs {tool.tokens:,} tokens on every request, and was not called in "
+                f"{plural(stats.outcomes.runs, 'run')}.",
+                evidence={"cost_tokens": tool.tokens * stats.requests},
+            )

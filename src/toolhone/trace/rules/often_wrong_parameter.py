@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+
+from toolhone.audit.rule import Problem, rule
+from toolhone.core.findings import Category, Severity
+from toolhone.core.text import show
+from toolhone.trace.stats import Stats
+
+_LEAST, _LEAST_SHARE = 3, 0.1
+
+
+@rule(Category.SCHEMA, Severity.WARNING, step="give its format and an example")
+def often_wrong_parameter(stats: Stats) -> Iterator[Problem]:
+    """One parameter is behind errors in a tenth or more of a tool's calls.
+
+    A parameter is held at fault when the error names it or quotes its value, or when changing it
+    alone made the next call succeed. The model is guessing at something that the schema could say.
+
+    Fix: Say in its description what makes a value valid, and which call gives one. If there are
+    only a few, make it an enum.
+    """
+    for tool in stats.tools:
+        for name, count in tool.wrong.items():
+            if count >= max(_LEAST, _LEAST_SHARE * tool.counts.calls):
+                group = tool.wrong_example[name]
+                yield Problem(
+                    subject=tool.name,
+                    parts=[name],
+                    message=f"`{name}` was at fault in {count:,} of {tool.counts.calls:,} calls, "
+                    f"as in {show(group.example, 110)}.",
+                    evidence={
+                        "cost_tokens": tool.cost_of(count),
+                        "run": group.run,
+                        "step": group.step,
+                    },
+                )

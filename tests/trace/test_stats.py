@@ -1,0 +1,120 @@
+import json
+
+import pytest
+
+from tests.support import shared, tool
+from tests.trace.logs import calls_of, claude_call, save, stats_of, trial, user, uses
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.tools import ToolSpec
+from toolhone.trace.recorder import seconds_of
+
+
+@pytest.fixture
+def counted(tmp_path):
+    return lambda *trials, **options: stats_of(save(tmp_path / "t.json", trials), **options)
+
+
+def found(stats):
+    return [(finding.rule, finding.subject, *finding.parts) for finding in stats.findings()]
+
+
+def test_repeats_and_recoveries_are_counted_within_a_run(counted):
+    run = trial(
+        uses("get", "Error: no order 17", a=1, b=2),
+        uses("get", "Error: no order 'x y'", b=2, a=1),
+        uses("think"),
+        uses("get", a=2),
+        uses("write_stdin"),
+        uses("write_stdin"),
+    )
+    stats = counted(run, run)
+    assert (stats.total.repeats, stats.total.errors, stats.total.recovered) == (2, 4, 2)
+    assert [(g.message, g.count) for _, g in stats.errors] == [("Error: no order *", 4)]
+
+
+def test_errors_with_different_status_codes_stay_apart(counted):
+    stats = counted(
+        trial(*(uses("get", f"Error: HTTP {code} at /a/{code}") for code in (404, 503)))
+    )
+    assert len(stats.errors) == 2
+
+
+def test_errors_in_json_are_grouped_by_what_they_say(tmp_path):
+    bodies = [{"error": "No order 17"}, {"error": "No order 18"}, {"error": "Locked"}]
+    for indent in (None, 2):
+        rows = [r for b in bodies for r in claude_call("get", json.dumps(b, indent=indent), True)]
+        assert [g.count for _, g in stats_of(save(tmp_path / "s.jsonl", *rows)).errors] == [2, 1]
+
+
+def test_filters_choose_tools_servers_days_and_outcomes(tmp_path, counted):
+    rows = claude_call("mcp__git__log") + claude_call("Read", timestamp="2026-05-01T00:00:00Z")
+    path, april = save(tmp_path / "s.jsonl", *rows), seconds_of("2026-04-01")
+    for filters in ({"tools": ["l*"]}, {"servers": ["git"]}, {"until": april}):
+        assert calls_of(stats_of(path, **filters)) == {"mcp__git__log": 1}
+    assert calls_of(stats_of(path, since=april)) == {"Read": 1}
+    assert calls_of(counted(trial(uses("a"), reward=1), trial(uses("b")), outcome="fail")) == {
+        "b": 1
+    }
+    with pytest.raises(ToolhoneError, match="The tools in use are Read"):
+        stats_of(path, tools=["Reed"])
+
+
+def test_an_error_is_reported_only_where_agents_stay_stuck(counted):
+    stuck = trial(uses("pay", "Error: declined"))
+    helped = trial(uses("get", "Error: try later"), uses("get"))
+    refused = trial(uses("rm", "Error: The user doesn't want to proceed"))
+    rightly_stopped = trial(uses("book", "Error: sold out"), reward=1)
+    runs = [stuck, helped, refused, rightly_stopped] * 3
+    assert found(counted(*runs)) == [("unrecovered-error", "pay")]
+
+
+@pytest.mark.parametrize("error", ["Error: bad `day`", "Error: 3/4/26 is no good", "Error"])
+def test_a_parameter_is_at_fault_by_its_name_its_value_or_its_correction(counted, error):
+    run = trial(
+        uses("book", error, room="A", day="3/4/26"), uses("book", room="A", day="2026-03-04")
+    )
+    assert found(counted(run, run, run)) == [("often-wrong-parameter", "book", "day")]
+
+
+def test_a_loop_over_ids_wants_a_batch_form_and_paging_does_not(counted):
+    loop = trial(*(uses("get", id=n) for n in range(6)))
+    pages = trial(*(uses("list", f"next: page{n + 1}", cursor=f"page{n}") for n in range(6)))
+    assert found(counted(loop, pages)) == [("called-in-a-loop", "get", "id")]
+
+
+def test_a_chain_counts_only_where_the_id_came_from_the_result(counted):
+    def run(n, request):
+        return trial(
+            user(request), uses("find", f"user_{n}", name="Ann"), uses("get", id=f"user_{n}")
+        )
+
+    assert found(counted(*(run(n, "Hi") for n in range(4)))) == [("feeds-next-call", "find")]
+    assert found(counted(*(run(n, f"I am user_{n}") for n in range(4)))) == []
+
+
+def test_a_value_is_a_habit_only_if_the_user_never_wrote_it(counted):
+    topics = ["tea", "rice", "salt", "soap"]
+
+    def runs(more):
+        return (
+            trial(user(f"{t} prices {more}"), uses("search", q=f"{t} prices 2025")) for t in topics
+        )
+
+    (finding,) = counted(*runs("")).findings()
+    assert finding.rule == "value-keeps-being-added"
+    assert '"2025"' in finding.message
+    assert found(counted(*runs("in 2025"))) == []
+
+
+def test_large_results_and_unused_tools_are_ranked_by_cost(counted):
+    offered = [ToolSpec(tool(name, "Does a thing.")) for name in ("dump", "idle")]
+    stats = counted(trial(uses("mcp__db__dump", "x" * 80_000)), offered=offered)
+    assert found(stats) == [("large-results-in-use", "mcp__db__dump"), ("never-used", "idle")]
+
+
+def test_the_airline_runs_give_the_published_rates_and_their_known_faults():
+    stats = stats_of(shared("data/traces/tau-bench/gpt-4o-airline.json.gz"))
+    rates = [round(rate, 3) for rate in stats.outcomes.pass_hat_k.values()]
+    assert rates == [0.420, 0.273, 0.220, 0.200]
+    assert ("unrecovered-error", "update_reservation_flights") in found(stats)
+    assert ("called-in-a-loop", "get_reservation_details", "reservation_id") in found(stats)
