@@ -1,0 +1,121 @@
+"""Open a source of any kind, and close it again."""
+
+import os
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.toolfiles import read_tools
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.mcp.address import Address
+from toolhone.sources.isolated import Isolated
+from toolhone.sources.parsing import Source, parse_source
+from toolhone.sources.python import load_kit, load_object
+
+if TYPE_CHECKING:
+    from toolhone.toolset.overlay import Overlay
+
+SourceLike = ToolSource | Source | str | os.PathLike[str] | Sequence[str] | Mapping[str, Any]
+
+TIMEOUT = 30.0
+SERVED_CALL_TIMEOUT = 600.0  # behind a proxy, it is for the client to give up
+
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh")
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """Tools from a file, with nothing behind them."""
+
+    path: Path
+    tools: Sequence[ToolSpec]
+
+    async def list_tools(self) -> Sequence[ToolSpec]:
+        return self.tools
+
+    async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
+        raise not_callable(str(self.path))
+
+
+def not_callable(path: str) -> ToolhoneError:
+    return ToolhoneError(
+        "NOT_CALLABLE",
+        f"{path} is only read, so there is nothing to call.",
+        "Name the server: its URL, `file.py:object`, `kit:NAME`, or its command after `--`.",
+    )
+
+
+@asynccontextmanager
+async def open_source(
+    source: SourceLike,
+    overlay: "Overlay | str | os.PathLike[str] | None" = None,
+    workdir: Path | None = None,
+    *,
+    served: bool = False,
+    isolated: bool = False,
+) -> AsyncIterator[ToolSource]:
+    """With a `workdir`, the source starts from fresh state and works in that folder.
+
+    A `ToolSource` is used as it is. `served` says that clients will come and go while it is open.
+    `isolated` gives a Python source a process of its own, for one call at a time.
+    """
+    if isinstance(overlay, str | os.PathLike):
+        from toolhone.toolset.overlay import Overlay
+
+        overlay = Overlay.read(Path(overlay))
+    async with AsyncExitStack() as stack:
+        if isinstance(source, ToolSource):
+            tools = source
+        else:
+            tools = _build(parse_source(source), workdir, served, isolated)
+            if isinstance(tools, AbstractAsyncContextManager):
+                await stack.enter_async_context(tools)
+        yield await overlay.wrap(tools) if overlay else tools
+
+
+def _build(source: Source, workdir: Path | None, served: bool, isolated: bool) -> ToolSource:
+    base, text = source.cwd or Path.cwd(), str(source.target)
+    if source.kind == "file":
+        if Path(text).suffix.lower() in _SCRIPTS:
+            raise ToolhoneError(
+                "BAD_SOURCE",
+                f"{text} is a program, and a path is only ever read.",
+                "Put the command that starts it after `--`, or name a Toolset as `file.py:object`.",
+            )
+        return Definitions(Path(text), read_tools(Path(text)))
+    if source.kind == "python":
+        if isolated:
+            return Isolated(text, base, source.timeout or TIMEOUT)
+        return load_object(text, base, workdir)
+    if source.kind == "kit":
+        return load_kit(text, workdir or base, served)
+    from toolhone.mcp.connection import Connection
+
+    target, env = source.target, source.env
+    if workdir and isinstance(target, tuple):
+        target = _anchored(target, base, workdir)
+        if "-m" in target:  # Python looks for the module in the working folder
+            env = {"PYTHONPATH": str(base), **env}
+    return Connection(
+        Address(target, env, source.headers, workdir or source.cwd),
+        source.timeout or TIMEOUT,
+        source.timeout or (SERVED_CALL_TIMEOUT if served else TIMEOUT),
+    )
+
+
+def _anchored(words: tuple[str, ...], base: Path, workdir: Path) -> tuple[str, ...]:
+    """The command, with paths that only `base` has made absolute. So `.` is the work folder."""
+
+    def anchor(before: str, word: str) -> str:
+        flag, equals, path = word.rpartition("=") if word.startswith("-") else ("", "", word)
+        # A bare word may be a program, a module or a subcommand that shares a folder's name.
+        is_path = "/" in path or (before not in ("", "-m") and "." in path)
+        is_path = is_path or bool(equals) or before.startswith("--")
+        if is_path and os.path.exists(base / path) and not os.path.exists(workdir / path):  # noqa: PTH110
+            return f"{flag}{equals}{base / path}"
+        return word
+
+    return tuple(map(anchor, ("", *words), words))

@@ -1,0 +1,165 @@
+"""The ways to write a source of tools."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.validation import Validator
+from toolhone.mcp.address import Address
+
+Kind = Literal["file", "url", "python", "kit", "command"]
+
+FORMS = (
+    "A source is a file or folder, an http(s) URL, `file.py:object`, `module:object`, `kit:NAME`, "
+    "or `-- COMMAND ARGS...` at the end of the line."
+)
+_PYTHON = re.compile(r"(?i)(?:.+\.py|[^\W\d][\w.]*):[^\W\d][\w.]*")
+_SCALAR = {"type": ["string", "number", "boolean"]}
+_MAPPING = {
+    "properties": {
+        "command": {"type": ["string", "array"], "items": _SCALAR, "minItems": 1},
+        "args": {"type": "array", "items": _SCALAR},
+        "url": {"type": "string"},
+        "env": {"type": "object"},
+        "headers": {"type": "object"},
+        "cwd": {"type": "string"},
+        "timeout": {"type": "number", "exclusiveMinimum": 0},
+    },
+    "additionalProperties": False,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Source:
+    """Where tools come from. Nothing is read or started until `open_source`."""
+
+    kind: Kind
+    target: str | tuple[str, ...]  # a command's words; for the other kinds, the text
+    env: Mapping[str, str] = field(default_factory=dict, hash=False)
+    headers: Mapping[str, str] = field(default_factory=dict, hash=False)
+    cwd: Path | None = None  # where relative paths start
+    timeout: float | None = None  # seconds
+
+    @property
+    def label(self) -> str:
+        """A name for it that holds no secret."""
+        if self.kind in ("url", "command"):
+            return Address(self.target, self.env, self.headers).label
+        return str(self.target)
+
+    @property
+    def in_shell(self) -> str:
+        """How to write it as the last words of a toolhone command, less its secrets."""
+        return f"-- {self.label}" if self.kind == "command" else shlex.quote(self.label)
+
+    def __repr__(self) -> str:
+        return f"Source({self.kind}, {self.label!r})"
+
+
+def parse_source(
+    value: Source | str | os.PathLike[str] | Sequence[str] | Mapping[str, Any],
+    *,
+    env: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    base: Path | None = None,
+) -> Source:
+    """Text never starts a program: a command is a list of words, or a mapping's `command`."""
+    if isinstance(value, Source):
+        source = value
+    elif isinstance(value, Mapping):
+        source = _from_mapping(value, base)
+    elif isinstance(value, str | os.PathLike):
+        source = _from_text(value, base)
+    elif isinstance(value, Sequence) and value:
+        source = Source("command", tuple(map(_word, value)), cwd=base)
+    else:
+        raise _bad(f"A {type(value).__name__} is not a source of tools.")
+    return Source(
+        source.kind,
+        source.target,
+        {**source.env, **(env or {})},
+        {**source.headers, **(headers or {})},
+        source.cwd and source.cwd.absolute(),
+        timeout or source.timeout,
+    )
+
+
+def one_source(text: str | None, command: Sequence[str], **settings: Any) -> Source:
+    """The source of a command line, which names it or ends with `-- COMMAND`."""
+    if bool(text) == bool(command):
+        raise ToolhoneError("USAGE", "Give one source of tools.", FORMS)
+    source = parse_source(text or command, **settings)
+    for flag, given, kind in (("env", source.env, "command"), ("header", source.headers, "url")):
+        if given and source.kind != kind:
+            whose = "a URL" if kind == "url" else "a command after `--`"
+            message = f"--{flag} is only for {whose}, and would not reach {source.label}."
+            raise ToolhoneError("USAGE", message, "Leave it out.")
+    return source
+
+
+def _from_text(value: str | os.PathLike[str], base: Path | None) -> Source:
+    if not (text := os.fspath(value)):
+        raise _bad("The source is empty.")
+    path = os.path.expanduser(text)  # noqa: PTH111
+    path = os.path.join(base, path) if base else path  # noqa: PTH118
+    if not isinstance(value, str) or os.path.exists(path):  # noqa: PTH110
+        return Source("file", path)
+    if re.match(r"(?i)https?://", text):
+        return Source("url", text)
+    if text.startswith("kit:"):
+        return Source("kit", text, cwd=base)
+    if _PYTHON.fullmatch(text):
+        return Source("python", text, cwd=base)
+    if "://" in text or re.match(r"(?:localhost|[\d.]+):\d+", text):
+        raise _bad(f"{Address(text).label} does not start with http:// or https://.")
+    return Source("file", path)
+
+
+def _from_mapping(given: Mapping[str, Any], base: Path | None) -> Source:
+    # Values are not quoted back, as they may be secrets.
+    for wrong in Validator(_MAPPING).violations(_plain(given)):
+        known = wrong.keyword == "additionalProperties"
+        raise _bad(wrong.message if known else f"`{wrong.at[0]}` of the source has the wrong form.")
+    if ("command" in given) == ("url" in given):
+        raise _bad("A server needs either `command` or `url`.")
+    env, headers = (
+        {str(name): _word(value) for name, value in given.get(key, {}).items()}
+        for key in ("env", "headers")
+    )
+    if "url" in given:
+        return Source("url", given["url"], env, headers, None, given.get("timeout"))
+    words = given["command"]
+    if isinstance(words, str):
+        words = [words] if "args" in given else _split(words)
+    cwd = (base or Path()) / Path(given["cwd"]).expanduser() if "cwd" in given else base
+    target = tuple(map(_word, [*words, *given.get("args", ())]))
+    return Source("command", target, env, headers, cwd, given.get("timeout"))
+
+
+def _split(command: str) -> list[str]:
+    try:
+        return shlex.split(command) or [command]
+    except ValueError as error:
+        raise _bad(f"`command` could not be split into words: {error}.") from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value if value is None or isinstance(value, int | float) else str(value)
+
+
+def _word(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _bad(message: str) -> ToolhoneError:
+    return ToolhoneError("BAD_SOURCE", message, FORMS)
