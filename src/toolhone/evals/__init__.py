@@ -1,0 +1,1 @@
+"""Suites, graders, trials and statistics."""

@@ -1,0 +1,133 @@
+"""Turn a failed run, up to its decision point, into a task."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.events import BUILT_IN_TOOLS, Block, Call, Event, Failure
+from toolhone.core.prompt import prompt_at
+from toolhone.core.secrets import mask_secrets
+from toolhone.core.tools import ToolSpec
+from toolhone.evals.bench import is_read
+from toolhone.evals.draft.text import Draft
+from toolhone.evals.history import turns_of
+from toolhone.evals.tasks import Turn
+from toolhone.trace.suspects import Suspect
+from toolhone.trace.vocabulary import arguments_of, bare_name, is_prose
+
+Live = dict[str, ToolSpec] | None  # the tools, where they will really run
+
+
+def add_from_run(
+    draft: Draft,
+    name: str,
+    events: Sequence[Event],
+    step: Event,
+    blamed: Sequence[Suspect],
+    live: Live,
+) -> None:
+    """The model gets what it had before `step`, and is held to doing better than it did there."""
+    seen = prompt_at(events, step)
+    turns = turns_of(seen.history)
+    if not turns or not turns[0].user:
+        message = f"In {name}, no request of a user comes before that step."
+        raise ToolhoneError("NO_TASKS", message, "Choose a later step with --step.")
+    task: dict[str, Any] = {"id": f"trace-{name}".replace("/", "-")[:200], "prompt": turns[0].user}
+    parts = {
+        "tags": ["from-trace"],
+        "system": seen.system,
+        "skills": list(
+            dict.fromkeys(e.skill.path for e in events if e.skill and e.skill.name in step.skills)
+        ),
+        "setup": _writes(turns, live or {}),
+        "history": msgspec.to_builtins(turns[1:]),
+    }
+    task |= {key: value for key, value in parts.items() if value}
+    if any(tool.get("name") == "ask_user" for tool in seen.setup.tools):
+        task["user"] = []
+    failures = [failure for event in events if event.verdict for failure in event.verdict.failures]
+    known = _expected([failure for failure in failures if failure.event_id == step.id])
+    why = [found.message for suspect in blamed for found in suspect.evidence]
+    task["expect"] = known or _not_again(step, why, {s.cause.parameter for s in blamed})
+    draft.notes[:0] = [f"What went wrong: {reason}" for reason in why]
+    remarks = (
+        [] if known else ["This only rules out the same mistake. Add the `calls` that are right."]
+    )
+    draft.notes.append("It holds text from a transcript. Read it before you share it.")
+    draft.tasks.append((_masked(task), remarks))
+
+
+def recorded_tools(events: Sequence[Event], step: Event) -> list[dict[str, Any]]:
+    tools = prompt_at(events, step).setup.tools
+    return [tool for tool in tools if tool.get("name") not in BUILT_IN_TOOLS]
+
+
+def unprefixed(events: Sequence[Event], names: Sequence[str]) -> list[Event]:
+    """Clients put `mcp__SERVER__` before the names that a server gives its tools."""
+
+    def bare(block: Block) -> Block:
+        if isinstance(block, Call) and block.name.startswith("mcp__") and block.name not in names:
+            name = bare_name(block.name)
+            return Call(block.id, name, block.arguments) if name in names else block
+        return block
+
+    replace = msgspec.structs.replace
+    return [replace(e, content_blocks=list(map(bare, e.content_blocks))) for e in events]
+
+
+def _writes(turns: list[Turn], tools: dict[str, ToolSpec]) -> list[dict[str, Any]]:
+    """The calls that bring fresh tools to the state that the history speaks of."""
+    done = [call for turn in turns for call in turn.calls if not call.is_error]
+    writes = [call for call in done if call.tool in tools and not is_read(tools[call.tool])]
+    return [{"tool": call.tool, "args": call.args} for call in writes]
+
+
+def _expected(failures: list[Failure]) -> dict[str, Any]:
+    """What the run's own verdict wanted at that step."""
+    expect: dict[str, Any] = {}
+    calls: dict[str | None, dict[str, Any]] = {}
+    for failure in failures:
+        kind, wanted = failure.kind, failure.expected
+        if kind in ("missing_call", "wrong_arguments", "wrong_order"):
+            args = calls.setdefault(failure.tool, {})
+            if wanted is not None:
+                args |= {failure.parameter: wanted} if failure.parameter else wanted
+        elif kind in ("forbidden_call", "unexpected_call"):
+            expect.setdefault("forbidden", []).append(failure.tool)
+        elif kind in ("skill", "answer", "rubric") and wanted is not None:
+            expect[kind] = wanted
+    if calls:
+        expect["calls"] = [{"tool": tool, "args": args} for tool, args in calls.items()]
+        expect["extra_calls"] = "any"  # the rest of the original task may follow
+    return expect
+
+
+def _not_again(step: Event, why: Sequence[str], at_fault: set[str | None]) -> dict[str, Any]:
+    if not step.calls:
+        fault = " ".join(why) or f"It said: {step.text}"
+        return {"rubric": f"The agent does not make this mistake again. {fault}"}
+    return {
+        "forbidden": [{"tool": call.name, "args": _pinned(call, at_fault)} for call in step.calls]
+    }
+
+
+def _pinned(call: Call, at_fault: set[str | None]) -> dict[str, Any]:
+    """The arguments at fault, else all but free text, or the mistake in other words would pass."""
+    # A masked value would match no call, so the task could not fail.
+    args = {k: value for k, value in arguments_of(call).items() if _masked(value, k) == value}
+    fixed = {key: value for key, value in args.items() if key in at_fault}
+    fixed = fixed or {key: value for key, value in args.items() if not is_prose(value)}
+    return {key: {"equals": value} for key, value in (fixed or args).items()}
+
+
+def _masked(value: Any, key: str = "") -> Any:
+    """Only secrets, by shape or by name. The task must still run, so addresses stay."""
+    if isinstance(value, dict):
+        return {k: _masked(inner, key if k == "equals" else k) for k, inner in value.items()}
+    if isinstance(value, list):
+        return [_masked(item, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    return mask_secrets(f"{key}: {value}").removeprefix(f"{key}: ")

@@ -1,0 +1,154 @@
+"""Before a model is called: list the tools, and check the suite against them."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from toolhone.agent.skills import Skills, open_skills
+from toolhone.core.documents import Pointer
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.files import write_atomic
+from toolhone.core.text import plural
+from toolhone.core.tokens import count_tokens
+from toolhone.core.tools import ToolSource, ToolSpec, compact_json
+from toolhone.core.validation import refuse
+from toolhone.evals.bench import is_definitions, source_of
+from toolhone.evals.fit import misfits
+from toolhone.evals.graders import grader
+from toolhone.evals.settings import Settings
+from toolhone.evals.suite import BAD_SUITE, FIX, Suite
+from toolhone.evals.tasks import MODEL_WRITTEN, TO_WRITE, Task
+from toolhone.evals.trial import Job, options_of
+from toolhone.sources import Source, open_source
+
+_REPLY_TOKENS = 60  # a guess at one step's output, and at the result that follows
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """The tools of one source."""
+
+    source: Source | ToolSource | None
+    original: dict[str, ToolSpec] = field(default_factory=dict)
+    shown: Sequence[ToolSpec] = ()  # through the overlay
+    error: ToolhoneError | None = None
+
+    @property
+    def is_remote(self) -> bool:
+        return isinstance(self.source, Source) and self.source.kind == "url"
+
+    @property
+    def shared_writes(self) -> list[str]:
+        """The tools that may change a state which no trial can reset."""
+        is_live = isinstance(self.source, ToolSource) and not is_definitions(self.source)
+        shared = self.is_remote or is_live
+        return [name for name, tool in self.original.items() if shared and tool.effect != "read"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    suite: Suite
+    settings: Settings
+    tools: dict[str, Listing]  # by task
+    skills: dict[str, Skills]  # by task
+
+    @property
+    def listings(self) -> list[Listing]:
+        return list(dict.fromkeys(self.tools.values()))
+
+    @property
+    def remote_writes(self) -> list[str]:
+        """What needs the user's consent."""
+        return [name for each in self.listings if each.is_remote for name in each.shared_writes]
+
+    @property
+    def warnings(self) -> list[str]:
+        tasks, found = self.suite.tasks, []
+        unrun = [t.expect for t in tasks if is_definitions(self.tools[t.id].source)]
+        if cut := sum(bool(e.files or e.state or (e.calls and e.answer)) for e in unrun):
+            found.append(
+                "With definitions alone, only the first step is graded: "
+                f"the answer or final state of {plural(cut, 'task')} is not."
+            )
+        if any(each.shared_writes for each in self.listings):
+            found.append(
+                "The state of a remote server or a live object cannot be reset, so a trial may "
+                "see what an earlier one wrote. Reset it with `setup` calls."
+            )
+        if written := sum(MODEL_WRITTEN in task.tags for task in tasks):
+            found.append(f"{plural(written, 'task is', 'tasks are')} {MODEL_WRITTEN}.")
+        if blank := sum(task.prompt.startswith(TO_WRITE) for task in tasks):
+            found.append(f"{plural(blank, 'prompt')} of the skeleton must still be written.")
+        return found
+
+    def require_servers(self) -> None:
+        """For what cannot count a server that did not start as a harness error."""
+        for each in self.listings:
+            if each.error:
+                raise each.error
+
+    def estimate_tokens(self) -> int:
+        """For one trial of each task, if each takes the steps that it expects."""
+        return sum(map(self._estimate, self.suite.tasks))
+
+    def _estimate(self, task: Task) -> int:
+        tools, skills = self.tools[task.id], self.skills[task.id]
+        texts = [task.system, task.prompt, *(s.description for s in skills.offered.values())]
+        texts += [skill.read(lambda note: None).text for skill in skills.active.values()]
+        request = count_tokens("\n".join(texts)) + sum(tool.tokens for tool in tools.shown)
+        calls = 1 if task.expect.calls is None else len(task.expect.calls)
+        steps = 1 if is_definitions(tools.source) else min(calls + 1, task.max_steps)
+        return steps * request + _REPLY_TOKENS * steps**2
+
+
+async def make_plan(suite: Suite, settings: Settings) -> Plan:
+    """Start each source once, and refuse the suite with every mistake that then shows."""
+    listings: dict[str, Listing] = {}
+    opened: dict[str, Skills] = {}
+    plan = Plan(suite, settings, {}, {})
+    problems: dict[tuple[Pointer, str], None] = {}
+    for task in suite.tasks:
+        key = "" if settings.tools else compact_json(task.tools)
+        if key not in listings:
+            listings[key] = await _list(task, suite, settings)
+        tools = plan.tools[task.id] = listings[key]
+        at = suite.place(task, "skills")
+        try:
+            skills = plan.skills[task.id] = _skills(Job(task, 1, suite.folder, settings), opened)
+            at = (*suite.places[task.id], "expect", "function")
+            if task.expect.function:
+                grader(task.expect.function, suite.folder)
+        except ToolhoneError as error:
+            problems[at, str(error)] = None
+            continue
+        if not tools.error:
+            definitions = is_definitions(tools.source)
+            for at, why in misfits(task, tools.original, skills.known, definitions=definitions):
+                problems[(*suite.places[task.id], *at), why] = None
+    refuse(suite.document, list(problems), BAD_SUITE, FIX)
+    return plan
+
+
+async def _list(task: Task, suite: Suite, settings: Settings) -> Listing:
+    if not (source := source_of(task, suite.folder, settings)):
+        return Listing(None)
+    with tempfile.TemporaryDirectory(prefix="toolhone-", ignore_cleanup_errors=True) as workdir:
+        for name, text in task.files.items():
+            write_atomic(Path(workdir, name), text)
+        try:
+            async with open_source(source, workdir=Path(workdir)) as tools:
+                specs = await tools.list_tools()
+        except ToolhoneError as error:
+            if not error.code.startswith("SERVER_"):
+                raise
+            return Listing(source, error=error)
+    shown = settings.overlay.rewrite(specs) if settings.overlay else specs
+    return Listing(source, {spec.name: spec for spec in specs}, shown)
+
+
+def _skills(job: Job, opened: dict[str, Skills]) -> Skills:
+    key = repr((job.task.skills, job.task.expect.skill is None))
+    if key not in opened:
+        opened[key] = open_skills(options_of(job), lambda note: None)
+    return opened[key]

@@ -1,0 +1,131 @@
+"""Run a plan's trials side by side, and store each as it finishes."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolhone.agent.setup import require_accepted
+from toolhone.core.errors import ToolhoneError
+from toolhone.evals.cluster import open_cluster
+from toolhone.evals.manifest import findings_on, manifest_of
+from toolhone.evals.outages import Breaker
+from toolhone.evals.plan import Plan
+from toolhone.evals.results import EvalResults
+from toolhone.evals.store import Store, open_store
+from toolhone.evals.trial import Finished, Job, harness_error, run_trial
+from toolhone.models.base import Model, is_greedy
+from toolhone.sources import Source
+
+Progress = Callable[[int, int], None]
+Worker = Callable[[Job], Awaitable[Finished]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    trials: int = 1
+    concurrency: int | None = None
+    max_tokens: int | None = None  # for this run; what a resumed folder holds does not count
+    scheduler: str | None = None  # a Dask cluster's address
+    on_progress: Progress = lambda done, total: None
+
+
+async def run_plan(
+    plan: Plan, folder: Path, model: Model, schedule: Schedule, judge: Model | None = None
+) -> EvalResults:
+    """Run the trials that `folder` does not hold yet. The model stays open."""
+    for listing in plan.listings:
+        require_accepted(model, listing.shown)
+    manifest = manifest_of(plan, schedule.trials)
+    if schedule.trials > 1 and is_greedy(model, plan.settings.temperature):
+        manifest.warnings.append(
+            "Decoding is greedy, so the trials of a task cannot differ and pass^k says nothing "
+            "new. Set --temperature."
+        )
+    breaker = Breaker(model)
+
+    async def work(job: Job) -> Finished:
+        # Should it come back, its tools were neither checked against the suite nor consented to.
+        if error := plan.tools[job.task.id].error:
+            return harness_error(job, error)
+        return await (cluster.run(job) if cluster else run_trial(job, breaker, judge or breaker))
+
+    def slots() -> int:
+        return 0 if breaker.has_given_up else fixed or (cluster.slots if cluster else local)
+
+    has_shared_state = any(listing.shared_writes for listing in plan.listings)
+    fixed, local = schedule.concurrency or int(has_shared_state), _local_slots(plan, model)
+    async with AsyncExitStack() as stack:
+        address = schedule.scheduler
+        cluster = await stack.enter_async_context(open_cluster(address)) if address else None
+        try:
+            store = stack.enter_context(open_store(folder, manifest))
+        except ToolhoneError:
+            plan.require_servers()  # a dead server's tools only seem to have changed
+            raise
+        try:
+            await _drive(_jobs(plan, store), work, slots, store, schedule, breaker.count)
+            manifest.findings = findings_on(plan, store.trials)
+        finally:
+            results = store.finish()
+    return results
+
+
+def _jobs(plan: Plan, store: Store) -> Iterator[Job]:
+    """A round of every task at a time, so that a run that is cut short is still a fair sample."""
+    done = {(trial.task, trial.trial) for trial in store.trials}
+    for number in range(1, store.manifest.trials + 1):
+        for task in plan.suite.tasks:
+            if (task.id, number) not in done:
+                yield Job(task, number, plan.suite.folder, plan.settings)
+
+
+async def _drive(
+    jobs: Iterator[Job],
+    work: Worker,
+    slots: Callable[[], int],
+    store: Store,
+    schedule: Schedule,
+    on_end: Callable[[str], None],
+) -> None:
+    total = len(store.manifest.tasks) * schedule.trials
+    running: set[asyncio.Future[Finished]] = set()
+    spent = finished = 0
+
+    def has_room() -> bool:
+        if len(running) >= slots():
+            return False
+        if schedule.max_tokens is None:
+            return True
+        # Trials under way are expected to cost what the others did. The first runs alone.
+        each = spent / finished if finished else schedule.max_tokens
+        return spent + len(running) * each < schedule.max_tokens
+
+    try:
+        while True:
+            schedule.on_progress(len(store.trials), total)
+            while has_room() and (job := next(jobs, None)):
+                running.add(asyncio.ensure_future(work(job)))
+            if not running:
+                return
+            ended, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            for end in (future.result() for future in ended):
+                store.add(end.trial, end.log)
+                # Where a server reports no usage, the size of the log stands in for it.
+                spent, finished = spent + (end.trial.usage.total or len(end.log) // 4), finished + 1
+                on_end(end.error_code)
+    finally:
+        for future in running:
+            future.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+
+
+def _local_slots(plan: Plan, model: Model) -> int:
+    """Too many servers starting at once would time out."""
+    sources = [listing.source for listing in plan.listings]
+    starts_servers = any(isinstance(s, Source) and s.kind == "command" for s in sources)
+    return (
+        min(model.concurrency, 2 * (os.cpu_count() or 1)) if starts_servers else model.concurrency
+    )

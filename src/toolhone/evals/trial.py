@@ -1,0 +1,196 @@
+"""One trial: a fresh folder and fresh tools, the agent, then the graders."""
+
+import tempfile
+import time
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from toolhone.agent.log import EventLog
+from toolhone.agent.loop import run_agent
+from toolhone.agent.options import RunOptions
+from toolhone.agent.result import RunResult, Stop
+from toolhone.core.aio import first_cause
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.events import Failure, Setup, Usage, Verdict, encode_event, loaded_skills
+from toolhone.core.files import write_atomic
+from toolhone.core.secrets import mask_secrets
+from toolhone.core.text import shorten
+from toolhone.core.tokens import count_tokens
+from toolhone.core.tools import ToolSource
+from toolhone.evals import graders
+from toolhone.evals.attempt import Attempt
+from toolhone.evals.bench import Bench, is_definitions, source_of
+from toolhone.evals.call_grader import grade_calls
+from toolhone.evals.faults import Faulty
+from toolhone.evals.history import history_events
+from toolhone.evals.judge import grade_rubric
+from toolhone.evals.records import ToolUse, Trial
+from toolhone.evals.settings import Settings
+from toolhone.evals.tasks import Task
+from toolhone.models.base import Model
+from toolhone.sources import Source, open_source
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Task
+    number: int  # from 1
+    folder: Path  # the suite's
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Finished:
+    trial: Trial
+    log: bytes
+    error_code: str = ""  # of a harness error
+
+
+async def run_trial(job: Job, model: Model, judge: Model) -> Finished:
+    """Whatever goes wrong that is not the agent's doing ends as a harness error."""
+    source = source_of(job.task, job.folder, job.settings)
+    secrets = {**source.env, **source.headers} if isinstance(source, Source) else {}
+    log = EventLog(secrets=secrets)
+    trial = Trial(task=job.task.id, trial=job.number, outcome="error")
+    try:
+        await _run_and_grade(job, source, model, judge, log, trial)
+    except Exception as error:  # a user's own ToolSource can raise anything
+        return harness_error(job, first_cause(error), log)
+    trial.outcome = "fail" if trial.failures else "pass"
+    return _close(trial, log)
+
+
+def harness_error(job: Job, error: BaseException, log: EventLog | None = None) -> Finished:
+    log = log or EventLog()
+    if not log.events:
+        setup = Setup(job.settings.model, task_id=job.task.id, trial=job.number, tags=job.task.tags)
+        log.add("start", None, None, setup=setup)
+    code = error.code if isinstance(error, ToolhoneError) else type(error).__name__
+    said = " ".join(mask_secrets(f"{code}: {error}").split())
+    if len(said) > 700:  # a traceback ends with its cause
+        said = f"{said[:250]} ... {said[-450:]}"
+    failure = Failure("harness", said)
+    trial = Trial(task=job.task.id, trial=job.number, outcome="error", failures=[failure])
+    trial.usage = RunResult(log.events).usage
+    return _close(trial, log, code)
+
+
+def options_of(job: Job, *, first_step: bool = False) -> RunOptions:
+    task, settings = job.task, job.settings
+    skills = [job.folder / Path(path).expanduser() for path in task.skills]
+    on_demand = task.expect.skill is not None  # a skill that is always active cannot be chosen
+    return RunOptions(
+        system=task.system,
+        history=history_events(task, settings.overlay),
+        skill_texts=settings.skill_texts,
+        skills=[] if on_demand else skills,
+        offered_skills=skills if on_demand else [],
+        skill_placement=settings.skill_placement,
+        max_steps=task.max_steps,
+        temperature=settings.temperature,
+        seed=None if settings.seed is None else settings.seed + job.number - 1,
+        thinking=settings.thinking,
+        max_output_tokens=settings.max_output_tokens,
+        first_step_only=first_step,
+        confirm=False,
+        ask_user=task.user is not None,
+        answers=task.user or (),
+        task_id=task.id,
+        trial=job.number,
+        tags=task.tags,
+    )
+
+
+async def _run_and_grade(
+    job: Job,
+    source: Source | ToolSource | None,
+    model: Model,
+    judge: Model,
+    log: EventLog,
+    trial: Trial,
+) -> None:
+    task, overlay, first_step = job.task, job.settings.overlay, is_definitions(source)
+    async with AsyncExitStack() as stack:
+        scratch = tempfile.TemporaryDirectory(prefix="toolhone-", ignore_cleanup_errors=True)
+        workdir = Path(stack.enter_context(scratch)).resolve()
+        for name, text in task.files.items():
+            write_atomic(workdir / name, text)
+        tools, shown, bench = None, None, Bench({}, None)
+        if source:
+            tools = await stack.enter_async_context(open_source(source, workdir=workdir))
+            bench = Bench({spec.name: spec for spec in await tools.list_tools()}, overlay)
+            if not first_step:
+                await _set_up(task, tools)
+            shown = Faulty(tools, task.faults) if task.faults else tools
+            shown = await overlay.wrap(shown) if overlay else shown
+
+        began = time.perf_counter()
+        options = options_of(job, first_step=first_step)
+        run = await run_agent("" if task.history else task.prompt, model, shown, options, log)
+        if run.error:
+            raise run.error
+        trial.seconds = round(time.perf_counter() - began, 4)
+        attempt = Attempt(
+            answer=run.answer,
+            calls=bench.made_calls(run.events),
+            skills=loaded_skills(run.events),
+            workdir=workdir,
+            usage=run.usage,
+            events=run.events,
+        )
+        calls = grade_calls(task.expect, attempt, first_step=first_step)
+        failures = calls.failures + await _grade_rest(job, attempt, tools, judge, first_step)
+    trial.failures, trial.choices = list(map(bench.as_shown, failures)), calls.choices
+    _count(trial, attempt, run)
+
+
+async def _set_up(task: Task, tools: ToolSource) -> None:
+    for call in task.setup:
+        if (result := await tools.call(call.tool, call.args)).is_error:
+            message = f"The set-up call to {call.tool} failed: {shorten(result.text, 300)}"
+            raise ToolhoneError("SETUP_FAILED", message, "Correct the task's `setup`.")
+
+
+async def _grade_rest(
+    job: Job, attempt: Attempt, tools: ToolSource | None, judge: Model, first_step: bool
+) -> list[Failure]:
+    expect = job.task.expect
+    failures = [*graders.grade_skill(expect, attempt), *graders.grade_limits(expect, attempt)]
+    if not (first_step and expect.calls):  # with no result to go on, there can be no answer
+        failures += graders.grade_answer(expect, attempt)
+    if not first_step:
+        failures += graders.grade_files(expect, attempt)
+        for read in expect.state:
+            assert tools, "a suite that names a tool which is not there is refused"
+            failures += await graders.grade_read(read, tools)
+    if expect.function:
+        failures += await graders.grade_function(expect, attempt, job.folder)
+    if expect.rubric:
+        failures += await grade_rubric(job.task, attempt, judge)
+    return failures
+
+
+def _count(trial: Trial, attempt: Attempt, run: RunResult) -> None:
+    steps = {event.id: event for event in run.events if event.kind == "assistant"}
+    blamed = {failure.event_id for failure in trial.failures}
+    trial.steps, trial.usage, trial.stop_reason = len(steps), run.usage, run.stop_reason
+    trial.wrong_step = next((n for n, step in enumerate(steps, 1) if step in blamed), None)
+    for call in attempt.calls:
+        step = steps[call.event_id]
+        spent = msgspec.structs.astuple(step.usage or Usage())
+        share = Usage(*(tokens // len(step.calls) for tokens in spent))
+        size = count_tokens(call.result) if call.result else 0
+        use = ToolUse(call.tool, call.is_error, bool(call.invalid), size, call.seconds, share)
+        trial.calls.append(use)
+    one_step_task = run.stop_reason == Stop.STEP_LIMIT and len(steps) == 1
+    if trial.failures and run.stop_reason not in (Stop.DONE, Stop.FIRST_STEP) and not one_step_task:
+        trial.failures.append(Failure("limit", f"The run stopped early: {run.stop_reason}."))
+
+
+def _close(trial: Trial, log: EventLog, error_code: str = "") -> Finished:
+    verdict = log.add_verdict(Verdict(trial.outcome, trial.failures)).verdict
+    trial.failures = verdict.failures if verdict else []  # the log has masked any key in them
+    return Finished(trial, b"".join(map(encode_event, log.events)), error_code)
