@@ -1,0 +1,67 @@
+"""Failed training tasks, each with the text that `trace blame` holds responsible."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from toolhone.core.events import Event, Failure
+from toolhone.evals.tasks import Task
+from toolhone.trace.blame import blame
+from toolhone.trace.suspects import Cause
+from toolhone.tune.edits import Edit, Originals
+from toolhone.tune.lab import Outcome
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Tools have their original names, and lines their original numbers."""
+
+    task: Task
+    cause: Cause
+    failures: list[Failure]
+    events: list[Event]
+
+
+def faults_of(
+    outcomes: Sequence[Outcome], originals: Originals, edits: Sequence[Edit] = ()
+) -> list[Fault]:
+    names: dict[str | None, str] = {
+        e.text: e.piece.subject for e in edits if e.piece.kind == "name"
+    }
+    found = []
+    for outcome in outcomes:
+        for events in outcome.logs("fail")[:1]:
+            suspects, verdict = blame(events, outcome.logs("pass")), events[-1].verdict
+            cause = suspects[0].cause if suspects else Cause("uncovered")
+            tool, other = (names.get(name, name) for name in (cause.tool, cause.other))
+            cause = replace(cause, tool=tool, other=other, line=_line(cause, originals))
+            failures = [
+                Failure(f.kind, f.message, names.get(f.tool, f.tool), f.parameter, f.expected)
+                for f in (verdict.failures if verdict else ())
+            ]
+            found.append(Fault(outcome.task, cause, failures, events))
+    return found
+
+
+def rule_anchor(originals: Originals, skill: str) -> int:
+    """The line that a new rule follows: the last that names a tool, else the last rule."""
+    read = originals.skills[skill]
+    lines, fenced = [], False
+    for number, line in enumerate(read.body.split("\n"), read.body_line):
+        fenced ^= line.lstrip().startswith("```")
+        if line.strip() and not fenced and not line.lstrip().startswith(("#", "```", "|")):
+            lines.append((any(tool in line for tool in originals.tools), line[0] in "-*", number))
+    return max(lines)[2] if lines else read.text.rstrip().count("\n") + 1
+
+
+def active_skill(fault: Fault) -> str | None:
+    """The skill whose rules the model had before it, unless the wrong one was loaded."""
+    if fault.cause.kind == "skill_description":
+        return None
+    return fault.cause.skill or next((name for e in fault.events for name in e.skills), None)
+
+
+def _line(cause: Cause, originals: Originals) -> int | None:
+    if not (cause.line and cause.skill):
+        return None
+    lines = [line.strip() for line in originals.skills[cause.skill].text.split("\n")]
+    return lines.index(cause.text) + 1 if cause.text in lines else None

@@ -1,0 +1,50 @@
+"""Edits that need no example: the mechanical fixes of `check`, and enums that a server confirms."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from toolhone.audit.corpus import Corpus
+from toolhone.audit.engine import audit
+from toolhone.audit.wording.choices import listed_choices
+from toolhone.audit.wording.prose import Prose
+from toolhone.tune.edits import Edit, Originals, Piece
+from toolhone.tune.examples import Example, leaves
+from toolhone.tune.faults import Fault
+
+
+def check_fixes(originals: Originals, examples: Sequence[Example]) -> Iterator[Edit]:
+    """Choices in prose become an enum, and a parameter's `"required": true` moves to its list."""
+    tools = list(originals.tools.values())
+    found = audit(Corpus(tools), lambda rule: rule.id == "choices-in-prose")
+    in_prose = {(finding.subject, name) for finding in found for name in finding.parts}
+    for tool in tools:
+        for parameter in tool.parameters():
+            keys: dict[str, object] = {}
+            if (tool.name, parameter.name) in in_prose:
+                values = listed_choices(Prose(parameter.description), is_choice=True)
+                if _fits(values, tool.name, parameter.name, examples):
+                    keys["enum"] = values
+            if isinstance(required := parameter.schema.get("required"), bool):
+                keys["required"] = required or parameter.required
+            if keys:
+                yield Edit(Piece("schema", tool.name, parameter.name), json.dumps(keys), "check")
+
+
+def confirmed_enum(
+    fault: Fault, tool: str, name: str, originals: Originals, examples: Sequence[Example]
+) -> Iterator[Edit]:
+    """From a refusal that lists the values. Those that tasks use may be only some of them."""
+    parameter = originals.parameter(tool, name)
+    if not parameter or parameter.types != {"string"} or "enum" in parameter.schema:
+        return
+    seen = any(e.subject == tool and name in e.arguments for e in examples)
+    for result in (r for event in fault.events for r in event.results if r.is_error):
+        values = listed_choices(Prose(result.text), is_choice=False)
+        if seen and _fits(values, tool, name, examples):
+            yield Edit(Piece("schema", tool, name), json.dumps({"enum": values}))
+            return
+
+
+def _fits(values: list[str], tool: str, name: str, examples: Sequence[Example]) -> bool:
+    used = [e.arguments[name] for e in examples if e.subject == tool and name in e.arguments]
+    return bool(values) and all(value in values for value in leaves(used))

@@ -1,0 +1,211 @@
+"""The loop: measure, locate, edit, validate, and then test once."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.files import read_bytes, write_atomic
+from toolhone.core.skills import read_skill
+from toolhone.core.text import listing
+from toolhone.evals.compare import compare_results
+from toolhone.evals.manifest import fingerprints
+from toolhone.evals.plan import Plan
+from toolhone.evals.runner import Schedule
+from toolhone.evals.tasks import Task
+from toolhone.models.base import Model
+from toolhone.tune.briefs import briefs_of, weak_spots
+from toolhone.tune.edits import Originals
+from toolhone.tune.evidence import Evidence
+from toolhone.tune.faults import Fault, faults_of
+from toolhone.tune.lab import Lab
+from toolhone.tune.mechanical import check_fixes
+from toolhone.tune.result import Found, Tuned
+from toolhone.tune.search import Search
+from toolhone.tune.split import Split, split_tasks, subject_of
+from toolhone.tune.writer import BATCH, write_edits
+
+FOUND = "search.json"
+GROWTH = 250  # tokens, for each tool or skill
+
+_ROUNDS = 3
+_SAMPLE = 32  # training tasks that a round runs; examples are drawn from all of them
+_SEARCH_TRIALS = 160  # with the test, under 20 minutes for the built-in model on two cores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    seed: int = 0
+    writer: str | None = None
+    growth: int = GROWTH
+    max_trials: int | None = None
+    schedule: Schedule = Schedule()  # noqa: RUF009 (it is frozen)
+
+
+class Tuning:
+    """Making one refuses what cannot work, before any model is opened."""
+
+    def __init__(self, plan: Plan, folder: Path, options: Options) -> None:
+        self.plan, self.folder, self.options = plan, folder, options
+        self.originals = _originals(plan)
+        self.split = split = split_tasks(plan.suite.tasks, options.seed)
+        subjects = len(set(map(subject_of, split.train)))
+        self._sample = min(len(split.train), max(_SAMPLE, 2 * subjects))
+        self._reserved = 2 * len(split.test) * options.schedule.trials
+        self.max_trials = self._allowance(split)
+        self._marks = fingerprints(plan) | {
+            "seed": str(options.seed),
+            "writer": options.writer or "",
+            "allowance": str(options.growth),
+            "trials": str(options.schedule.trials),
+        }
+        self._found = self._resumed()
+
+    async def run(self, model: Model, judge: Model, writer: Model | None = None) -> Tuned:
+        schedule, tasks = self.options.schedule, self.split.test
+        lab = Lab(
+            self.plan,
+            self.originals,
+            self.folder,
+            model,
+            judge,
+            schedule,
+            self.max_trials,
+            self._reserved,
+        )
+        if not (found := self._found):
+            found = await self._search(lab, writer)
+            write_atomic(self.folder / FOUND, msgspec.json.format(msgspec.json.encode(found)))
+        lab.spent = replace(found.spent)
+        before = await lab.test([], tasks, "before")
+        after = await lab.test(found.edits, tasks, "after") if found.edits else before
+        test = compare_results(before, after)
+        # That both tools and skills changed is no news here.
+        own = [warning for warning in test.warnings if "may be the cause" not in warning]
+        warnings = [*self.split.warnings, *after.warnings, *own]
+        return Tuned(self.folder, self.originals, self.split, found, test, lab.spent, warnings)
+
+    async def _search(self, lab: Lab, writer: Model | None) -> Found:
+        search = Search(lab, self.split.validation, self.options.growth)
+        evidence = Evidence(self.originals, self.split.train, self.options.growth)
+        baseline = await lab.measure([], self._round(0))
+        faults = faults_of(baseline, self.originals)
+        fixes = list(check_fixes(self.originals, evidence.examples))
+        if writer:
+            await search.consider(fixes)
+            await write_edits(search, writer, self.split.train, faults, self.options.seed)
+        else:
+            await search.consider([*fixes, *evidence.propose(faults, ())])
+            await self._refine(search, evidence)
+        await search.prune([fault.task for fault in faults])
+        left = [fault for fault in faults if _remains(fault, search)]
+        return Found(
+            self._marks,
+            search.kept,
+            list(search.decisions.values()),
+            weak_spots(baseline),
+            list(briefs_of(baseline, left, self.originals)),
+            {
+                fault.task.id: " ".join(failure.message for failure in fault.failures)
+                for fault in left
+                if not any(evidence.remedies(fault, faults))
+            },
+            replace(lab.spent),
+        )
+
+    async def _refine(self, search: Search, evidence: Evidence) -> None:
+        """Mending the choice of a tool uncovers the faults that lay behind it."""
+        lab = search.lab
+        for number in range(1, _ROUNDS):
+            tasks = self._round(number if search.kept else 0)
+            if not lab.affords(search.kept, tasks, more=len(search.validation)):
+                return
+            faults = faults_of(await lab.measure(search.kept, tasks), self.originals, search.kept)
+            await search.consider(evidence.propose(faults, search.decisions), splits=1)
+
+    def _round(self, number: int) -> list[Task]:
+        train = self.split.train
+        start = number * self._sample % len(train) if self._sample < len(train) else 0
+        return (train[start:] + train[:start])[: self._sample]
+
+    def _allowance(self, split: Split) -> int:
+        options, held = self.options, len(split.validation)
+        once = self._sample + 2 * held + (2 * BATCH if options.writer else 0)
+        least = once * options.schedule.trials + self._reserved
+        if options.max_trials is None:
+            search = max(_SEARCH_TRIALS, 3 * (self._sample + held)) * (3 if options.writer else 1)
+            return search * options.schedule.trials + self._reserved
+        if options.max_trials < least:
+            message = (
+                f"Trying one set of edits and testing it takes {least:,} trials on this suite."
+            )
+            raise ToolhoneError("BUDGET_TOO_SMALL", message, f"Pass --max-trials {least} or more.")
+        return options.max_trials
+
+    def _resumed(self) -> Found | None:
+        path, fix = self.folder / FOUND, "Name another folder with --out."
+        if not path.exists():
+            if (
+                self.folder.exists()
+                and not (self.folder / "search").is_dir()
+                and _is_used(self.folder)
+            ):
+                message = f"{self.folder} holds something that is not a run of `toolhone tune`."
+                raise ToolhoneError("RESULTS_DIFFER", message, fix)
+            return None
+        found = _read_found(path, fix)
+        if changed := [part for part, mark in self._marks.items() if found.marks.get(part) != mark]:
+            message = (
+                f"{self.folder} holds a finished search, and the {listing(changed)} changed since."
+            )
+            raise ToolhoneError("RESULTS_DIFFER", message, fix)
+        return found
+
+
+def _remains(fault: Fault, search: Search) -> bool:
+    """No edits mended it. If it was not run again, none that was kept bears on it."""
+    if rates := search.lab.rates(fault.task):
+        return max(rates) < 1
+    subjects = {fault.cause.tool, fault.cause.skill}
+    return not any(edit.piece.subject in subjects for edit in search.kept)
+
+
+def _originals(plan: Plan) -> Originals:
+    lists = [each for each in plan.listings if each.source]
+    for each in lists:
+        if each.error:
+            raise each.error
+    paths = {
+        (name, Path(skill.read(lambda note: None).path))
+        for skills in {id(each): each for each in plan.skills.values()}.values()
+        for name, skill in skills.known.items()
+    }
+    skills = {name: read_skill(path) for name, path in sorted(paths)}
+    if any(each.original != lists[0].original for each in lists) or len(skills) < len(
+        {p.resolve() for _, p in paths}
+    ):
+        raise ToolhoneError(
+            "MIXED_TOOLS",
+            "The tasks have different lists of tools, or different skills of one name, and one "
+            "set of edits cannot fit them all.",
+            "Choose tasks that share them with --tag, or name one source with --tools.",
+        )
+    return Originals(lists[0].original if lists else {}, skills)
+
+
+def _is_used(folder: Path) -> bool:
+    return not folder.is_dir() or any(not entry.name.startswith(".") for entry in folder.iterdir())
+
+
+def _read_found(path: Path, fix: str) -> Found:
+    try:
+        data = msgspec.json.decode(read_bytes(path))
+        if isinstance(data, dict) and data.get("version") != Found.version:
+            message = (
+                f"{path} has version {data.get('version')}; this toolhone reads {Found.version}."
+            )
+            raise ToolhoneError("NEWER_VERSION", message, "Upgrade toolhone.")
+        return msgspec.convert(data, Found)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ToolhoneError("NOT_RESULTS", f"{path}: {error}.", fix) from None

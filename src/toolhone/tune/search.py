@@ -1,0 +1,145 @@
+"""Keep the edits that help on validation. Proposers are not given this object's tasks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+
+from toolhone.core.text import plural
+from toolhone.evals.tasks import Task
+from toolhone.tune.edits import Edit, combined
+from toolhone.tune.gates import added_tokens, objection
+from toolhone.tune.lab import Lab, Outcome
+from toolhone.tune.split import subject_of
+
+_TRIALS_A_CHECK = 25  # a check can take one trial, and a new tool list costs more than that
+
+
+@dataclass(frozen=True)
+class Decision:
+    edit: Edit
+    kept: bool
+    reason: str
+    tested_with: int = 0  # the number of edits that were run as one; 0 if it was never run
+
+
+@dataclass
+class Search:
+    lab: Lab
+    validation: Sequence[Task]
+    growth: int
+    kept: list[Edit] = field(default_factory=list)
+    decisions: dict[Edit, Decision] = field(default_factory=dict)
+
+    def admits(self, edit: Edit, beside: Sequence[Edit]) -> bool:
+        if why := objection(self.lab.originals, edit, beside, self.growth):
+            self._decide([edit], False, why, tested=False)
+        return not why
+
+    def pass_over(self, edits: Sequence[Edit], why: str) -> None:
+        self._decide([e for e in edits if e not in self.decisions], False, why, tested=False)
+
+    async def consider(self, edits: Sequence[Edit], splits: int = 2) -> bool:
+        """Try edits as one bundle, and if that does not help, each half. Say if any was kept."""
+        bundle: list[Edit] = []
+        for edit in edits:
+            if self.admits(edit, combined(self.kept, bundle)):
+                bundle = combined(bundle, [edit])
+        if not bundle:
+            return False
+        candidate = combined(self.kept, bundle)
+        old = await self.passes(self.kept, self.validation)
+        if not self.lab.affords(candidate, self.validation):
+            if self.lab.schedule.max_tokens and not any(
+                decision.tested_with for decision in self.decisions.values()
+            ):
+                raise self.lab.out_of_tokens()
+            self.pass_over(bundle, "the budget left no room to try it")
+            return False
+        new = await self.passes(candidate, self.validation)
+        saved = self._tokens(self.kept) - self._tokens(candidate)
+        helps = new > old or (new == old and saved > 0)
+        shorter = f", with {plural(saved, 'token')} fewer" if saved > 0 else ""
+        self._decide(bundle, helps, f"{self._went(old, new)}{shorter}")
+        if helps:
+            for edit in set(self.kept).difference(candidate):
+                why = "a later edit of the same text did better"
+                self.decisions[edit] = replace(self.decisions[edit], kept=False, reason=why)
+            self.kept = candidate
+            return True
+        halves = _halves(bundle) if splits else []
+        return any([await self.consider(half, splits - 1) for half in halves])
+
+    async def prune(self, failed: Sequence[Task]) -> None:
+        """Take out each tool's or skill's edits, and then single ones, to see if they are missed.
+
+        Validation has few tasks for each, so the training tasks that `failed` have a say too.
+        """
+        if not self.kept:
+            return
+        checks = (self.lab.max_trials - self.lab.reserved) // _TRIALS_A_CHECK
+        for _, group in zip(range(checks), self._groups(await self._doubts()), strict=False):
+            rest = [edit for edit in self.kept if edit not in group]
+            subjects = {edit.piece.subject for edit in group}
+            own = [task for task in self.validation if subject_of(task) in subjects]
+            if not self.lab.affords(rest, own):
+                return
+            if await self._is_missed(group, rest, own):
+                continue
+            others = [task for task in failed if subject_of(task) in subjects]
+            if not self.lab.affords(rest, [*self.validation, *others], more=len(others)):
+                continue
+            if await self._is_missed(group, rest, self.validation):
+                continue
+            with_it, without = [await self.passes(each, others) for each in (self.kept, rest)]
+            if without >= with_it and self._tokens(rest) <= self._tokens(self.kept):
+                self._decide(group, False, "validation did no worse without it")
+                self.kept = rest
+
+    async def passes(self, edits: Sequence[Edit], tasks: Sequence[Task]) -> float:
+        return round(sum(outcome.rate for outcome in await self.lab.measure(edits, tasks)), 6)
+
+    async def _is_missed(self, group: list[Edit], rest: list[Edit], tasks: Sequence[Task]) -> bool:
+        with_it, without = [await self.passes(each, tasks) for each in (self.kept, rest)]
+        if without < with_it:
+            of = plural(len(tasks), "validation task")
+            self._decide(group, True, f"of {of}, {without:g} pass without it, {with_it:g} with it")
+        return without < with_it
+
+    async def _doubts(self) -> dict[str, float]:
+        """For each subject, how little the edits gained on its own tasks."""
+        sides: list[list[Outcome]] = [
+            await self.lab.measure(edits, self.validation) for edits in ([], self.kept)
+        ]
+        gains: dict[str, float] = {}
+        for old, new in zip(*sides, strict=True):
+            subject = subject_of(old.task)
+            gains[subject] = gains.get(subject, 0) + new.rate - old.rate
+        return gains
+
+    def _groups(self, gains: dict[str, float]) -> Iterator[list[Edit]]:
+        """The likeliest passengers first. It is lazy, since `kept` shrinks on the way."""
+        subjects = dict.fromkeys(edit.piece.subject for edit in self.kept)
+        for subject in sorted(subjects, key=lambda subject: gains.get(subject, 0)):
+            group = [edit for edit in self.kept if edit.piece.subject == subject]
+            if any(self.decisions[edit].tested_with > len(group) for edit in group):
+                yield group
+        yield from ([edit] for edit in self.kept if self.decisions[edit].tested_with > 1)
+
+    def _decide(self, edits: Sequence[Edit], kept: bool, why: str, *, tested: bool = True) -> None:
+        for edit in edits:
+            self.decisions[edit] = Decision(edit, kept, why, len(edits) * tested)
+
+    def _went(self, old: float, new: float) -> str:
+        return f"validation went from {old:g} to {new:g} of {len(self.validation)}"
+
+    def _tokens(self, edits: Sequence[Edit]) -> int:
+        return added_tokens(self.lab.originals, edits)
+
+
+def _halves(bundle: list[Edit]) -> list[list[Edit]]:
+    """By kind where it can be, since a kind of edit tends to suit a model or not."""
+    for key in map(attrgetter, ("piece.kind", "piece")):
+        if len(keys := list(dict.fromkeys(map(key, bundle)))) > 1:
+            first = keys[: len(keys) // 2]
+            return [[e for e in bundle if (key(e) in first) == side] for side in (True, False)]
+    return []

@@ -1,0 +1,102 @@
+"""Skills: their descriptions, a missing rule, and the diff."""
+
+import re
+import subprocess
+
+import pytest
+
+from tests.scripted import ScriptedModel, call
+from tests.tune.helpers import TOPICS, kept, nonce, topic_tasks, tune, write_skill, write_suite
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.skills import read_skill
+from toolhone.tune.output import apply_skills
+
+RULES = """# Routing
+
+- For weather, call `op1`.
+- For traffic, call `op2`,
+  and give the road.
+
+# Style
+
+Be brief.
+"""
+
+
+def by_rule(prompt):
+    first, *_, last = prompt.history[0].text.split()
+    rule = re.search(rf"{first}.*call `(\w+)`", prompt.attachment)
+    return call(rule[1] if rule else "op1", q=last)
+
+
+def changed_lines(folder):
+    diff = (folder / "out/skills.diff").read_text().splitlines()[2:]
+    return [line for line in diff if line.startswith(("+", "-"))]
+
+
+async def tune_rules(folder):
+    return await tune(
+        write_suite(folder, topic_tasks(20), skills="skills/desk"), ScriptedModel(by_rule)
+    )
+
+
+async def test_a_missing_rule_gives_a_diff_of_that_rule_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = write_skill(tmp_path, "desk", "Use for travel questions.", RULES)
+    before = path.read_text()
+    tuned = await tune_rules(tmp_path)
+    assert (tuned.test.verdict, kept(tuned)) == ("better", ["desk: new rule after line 9"])
+    (line,) = changed_lines(tmp_path)
+    assert re.fullmatch(r"\+- For requests like 'hotels .*', call `op3`\.", line)
+    assert path.read_text() == before
+    subprocess.run(["git", "apply", "out/skills.diff"], check=True)
+    assert path.read_text() == before.replace("road.\n", f"road.\n{line[1:]}\n")
+
+
+async def test_a_missing_rule_on_the_answer_is_found_too(tmp_path):
+    write_skill(tmp_path, "desk", "Use for travel questions.")
+    expect = {"answer": {"contains": "Safe travels"}}
+    tasks = [{"id": f"t{n}", "prompt": nonce(n), "expect": expect} for n in range(24)]
+    path = write_suite(tmp_path, tasks, tools=None, skills="skills/desk")
+    tuned = await tune(path, ScriptedModel(lambda prompt: prompt.attachment))
+    (line,) = changed_lines(tmp_path)
+    assert line.endswith('say "Safe travels" in the answer.')
+    assert tuned.test.verdict == "better"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+async def test_apply_keeps_the_encoding_and_the_line_ends(tmp_path, encoding):
+    path = write_skill(tmp_path, "desk", "Use for travel questions, café too.", RULES)
+    path.write_bytes(saved := path.read_text("utf-8").replace("\n", "\r\n").encode(encoding))
+    assert apply_skills(await tune_rules(tmp_path)) == [path]
+    assert (
+        re.sub(r"- For requests.*\r\n", "", path.read_bytes().decode(encoding)).encode(encoding)
+        == saved
+    )
+    assert path.read_bytes() != saved
+
+
+async def test_a_skill_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
+    path = write_skill(tmp_path, "desk", "Use for travel questions.", RULES)
+    tuned = await tune_rules(tmp_path)
+    path.write_text("Mine.")
+    with pytest.raises(ToolhoneError, match="changed during the run"):
+        apply_skills(tuned)
+    assert path.read_text() == "Mine."
+
+
+async def test_competing_skills_change_in_their_descriptions_only(tmp_path):
+    def step(prompt):
+        topic, offered = prompt.history[0].text.split()[0], prompt.setup.offered_skills
+        return call("load_skill", name=next((n for n in offered if topic in offered[n]), "op1"))
+
+    paths = [write_skill(tmp_path, name, ">\n  Use for trips.\n\n  Never book.") for name in TOPICS]
+    tasks = [t | {"expect": {"skill": t["expect"]["calls"][0]["tool"]}} for t in topic_tasks()]
+    tuned = await tune(
+        write_suite(tmp_path, tasks, tools=None, skills="skills"), ScriptedModel(step)
+    )
+    assert (tuned.test.verdict, kept(tuned)) == ("better", ["op2: description", "op3: description"])
+    apply_skills(tuned)
+    skill = read_skill(paths[1])
+    assert skill.description.startswith("Use for trips.\nNever book.\nUse for requests like: 'traf")
+    assert (skill.name, skill.body, skill.yaml_error) == ("op2", "\n- Be brief.\n", "")
