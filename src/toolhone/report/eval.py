@@ -1,0 +1,184 @@
+"""The results of a run as text: the failures first, and the rate last, where the eye lands."""
+
+import shlex
+from collections import Counter, defaultdict
+from typing import Any
+
+from toolhone.core.events import Usage
+from toolhone.core.text import listing, plural, shorten
+from toolhone.evals.plan import Plan
+from toolhone.evals.results import EvalResults
+from toolhone.evals.summary import Figures, cost
+from toolhone.report.terminal import one_line, paint, table
+
+_MOST_ROWS = 12
+
+
+def eval_text(results: EvalResults, colour: bool = False) -> str:
+    sections = [
+        _failures(results, colour),
+        _harness_errors(results, colour),
+        _confusions(results),
+        _tags(results),
+        _tools(results),
+        _totals(results, colour),
+        [one_line(f"warning: {warning}") for warning in results.warnings],
+        list(map(one_line, _next_steps(results))),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def gate_failure(results: EvalResults, min_pass: float) -> str:
+    rate = results.summary.pass_rate or 0.0
+    if rate < min_pass - 1e-9:
+        return f"The pass rate, {rate:.1%}, is below --min-pass {min_pass:g}."
+    if results.not_run:
+        return (
+            f"--min-pass needs the whole run, and {results.not_run:,} of its trials were not run."
+        )
+    return ""
+
+
+def dry_run_json(plan: Plan, trials: int) -> dict[str, Any]:
+    tokens, model = plan.estimate_tokens() * trials, plan.settings.model
+    return {
+        "dry_run": {
+            "model": model,
+            "tasks": len(plan.suite.tasks),
+            "trials": trials,
+            "estimated_tokens": tokens,
+            "estimated_cost": cost(Usage(tokens), plan.suite.price(model)),
+        },
+        "warnings": plan.warnings,
+    }
+
+
+def dry_run_text(plan: Plan, trials: int) -> str:
+    facts = dry_run_json(plan, trials)["dry_run"]
+    price = facts["estimated_cost"]
+    lines = [
+        f"Would run {plural(facts['tasks'], 'task')} on {facts['model']}, "
+        f"{plural(trials, 'trial')} each: about {facts['estimated_tokens']:,} tokens"
+        + ("." if price is None else f", or {money(price)}."),
+        "The suite is valid. No model was called.",
+        *(f"warning: {warning}" for warning in plan.warnings),
+    ]
+    return "\n".join(map(one_line, lines))
+
+
+def money(amount: float | None) -> str:
+    return "-" if amount is None else f"${amount:,.2f}" if amount >= 1 else f"${amount:.4f}"
+
+
+def _failures(results: EvalResults, colour: bool) -> list[str]:
+    reasons, lines = results.reasons("fail"), []
+    worst = sorted(reasons, key=lambda task: results.tasks[task].pass_rate or 0)
+    for task in worst[:_MOST_ROWS]:
+        each = results.tasks[task]
+        share = f" ({each.trials - each.passed} of {each.trials} trials)" * (each.trials > 1)
+        prompt = paint(one_line(shorten(results.run.tasks[task].prompt, 60)), "dim", colour)
+        lines.append(f"{paint('FAIL', 'red', colour)}  {one_line(task)}{share}  {prompt}")
+        lines += [f"      {one_line(why)}" for why, _ in reasons[task].most_common(3)]
+    if len(worst) > _MOST_ROWS:
+        lines.append(f"... and {plural(len(worst) - _MOST_ROWS, 'more task')}, in the report.")
+    return lines
+
+
+def _harness_errors(results: EvalResults, colour: bool) -> list[str]:
+    causes: dict[str, Counter[str]] = defaultdict(Counter)
+    for task, reasons in results.reasons("error").items():
+        for cause, count in reasons.items():
+            causes[cause][task] = count
+    lines = []
+    for cause, tasks in sorted(causes.items(), key=lambda item: -item[1].total())[:5]:
+        where = f"{one_line(listing(tasks, most=4))} ({plural(tasks.total(), 'trial')})"
+        lines += [f"{paint('ERROR', 'yellow', colour)} {where}", f"      {one_line(cause)}"]
+    return lines
+
+
+def _confusions(results: EvalResults) -> list[str]:
+    wrong = [pair for pair in results.confusion if pair.expected != pair.chosen]
+    rows = [
+        [
+            pair.expected or "(no call)",
+            pair.chosen or "(no call)",
+            f"{pair.count:,}",
+            next((shorten(found["message"], 70) for found in results.findings(pair)), ""),
+        ]
+        for pair in wrong[:5]
+    ]
+    says = "check says" if any(row[3] for row in rows) else ""
+    return table(["expected", "chosen", "times", says], rows, "<<>") if rows else []
+
+
+def _tags(results: EvalResults) -> list[str]:
+    rows = [
+        [tag, f"{each.tasks:,}", _rate(each), f"{each.calls:,}", f"{each.usage.total:,}"]
+        for tag, each in list(results.tags.items())[:_MOST_ROWS]
+    ]
+    return table(["tag", "tasks", "pass rate", "calls", "tokens"], rows, "<>>>>") if rows else []
+
+
+def _tools(results: EvalResults) -> list[str]:
+    rows = [
+        [name, *(f"{n:,}" for n in (t.calls, t.errors, t.invalid_arguments, t.result_tokens))]
+        for name, t in results.tools.items()
+        if t.errors or t.invalid_arguments
+    ]
+    header = ["tool with errors", "calls", "errors", "invalid", "result tokens"]
+    return table(header, rows[:5], "<>>>>") if rows else []
+
+
+def _totals(results: EvalResults, colour: bool) -> list[str]:
+    total, lines = results.summary, []
+    if total.interval and (steps := results.step_errors):
+        rate = paint(f"Pass rate {total.pass_rate:.1%}", "bold", colour)
+        lines.append(
+            f"{rate} (95% interval {total.interval[0]:.0%} to {total.interval[1]:.0%}): "
+            f"{total.passed:,} of {plural(total.trials, 'trial')}, "
+            f"{plural(total.tasks, 'task')}, on {one_line(results.run.model)}"
+        )
+        if len(rates := list(total.pass_hat_k.items())) > 1:
+            shown = rates[:7] + rates[7:][-1:]
+            lines.append("  ".join(f"pass^{k} {rate:.1%}" for k, rate in shown))
+        if steps.p:
+            lines.append(
+                f"Error rate per step {steps.p:.1%}, which predicts {steps.predicted['5']:.0%} "
+                f"for a task of 5 steps and {steps.predicted['10']:.0%} for 10"
+            )
+        lines.append(_spending(total))
+    if results.resumed:
+        lines.append(f"{plural(results.resumed, 'trial')} came from an earlier run in this folder")
+    if total.harness_errors:
+        lines.append(f"{plural(total.harness_errors, 'harness error')}, left out of every rate")
+    return lines
+
+
+def _spending(total: Figures) -> str:
+    usage = total.usage
+    cached = f", {usage.cache_read_tokens:,} cached" * bool(usage.cache_read_tokens)
+    return (
+        f"{plural(total.calls, 'call')} ({total.errors:,} failed, "
+        f"{total.invalid_arguments:,} with invalid arguments); tokens: "
+        f"{usage.input_tokens + usage.cache_write_tokens:,} in{cached}, "
+        f"{usage.output_tokens:,} out; "
+        + ("" if total.cost is None else f"{money(total.cost)}; ")
+        + f"{total.seconds / total.trials:.1f} s a trial"
+    )
+
+
+def _next_steps(results: EvalResults) -> list[str]:
+    folder, total = shlex.quote(str(results.folder)), results.summary
+    lines = [f"Report: {results.folder / 'report.html'}"]
+    if results.not_run:
+        lines.append(f"Stopped with {plural(results.not_run, 'trial')} not run.")
+    if left := results.not_run + total.harness_errors:
+        mend = "mend what caused the errors, and " * bool(total.harness_errors)
+        lines.append(f"Next: {mend}run again with --out {folder} to finish {plural(left, 'trial')}")
+    elif total.passed < total.trials:
+        lines.append(f"Next: toolhone trace blame {folder}")
+    return lines
+
+
+def _rate(figures: Figures) -> str:
+    return "-" if figures.pass_rate is None else f"{figures.pass_rate:.0%}"

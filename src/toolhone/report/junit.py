@@ -1,0 +1,33 @@
+"""The results of a run as JUnit XML, with a test case for each trial."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from toolhone.core.text import printable
+from toolhone.evals.results import EvalResults
+
+_NOT_XML = re.compile("[\ufffe\uffff]")  # beside what `printable` spells out
+
+
+def junit_xml(results: EvalResults) -> str:
+    run, summary = results.run, results.summary
+    counts = {
+        "tests": str(len(results.trials)),
+        "failures": str(summary.trials - summary.passed),
+        "errors": str(summary.harness_errors),
+        "time": f"{summary.seconds:.3f}",
+    }
+    root = Element("testsuites", counts)
+    suite = SubElement(root, "testsuite", counts, name=run.suite)
+    for trial in results.trials:
+        name = f"{trial.task} [{trial.trial}]" if run.trials > 1 else trial.task
+        case = SubElement(suite, "testcase", name=name, classname=run.suite)
+        case.set("time", f"{trial.seconds:.3f}")
+        if trial.failures:
+            first, tag = trial.failures[0], "failure" if trial.graded else "error"
+            detail = SubElement(case, tag, message=first.message, type=first.kind)
+            detail.text = "\n".join([*(failure.message for failure in trial.failures), trial.log])
+    indent(root)
+    body = _NOT_XML.sub("?", printable(tostring(root, encoding="unicode")))
+    # Character references keep it right in any locale.
+    return f'<?xml version="1.0"?>\n{body.encode("ascii", "xmlcharrefreplace").decode()}\n'

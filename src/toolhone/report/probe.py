@@ -1,0 +1,80 @@
+"""A probe's report as text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from toolhone.audit.probe.report import ProbeReport
+from toolhone.core.findings import Finding, Location, Severity
+from toolhone.core.text import listing, plural, shorten, show
+from toolhone.core.tools import compact_json
+from toolhone.report.findings import by_cause, finding_lines, tally
+from toolhone.report.terminal import one_line, paint, table
+
+_INDENT = " " * 9
+_MENDED = ("schema-not-enforced", "result-over-budget", "error-without-next-step")
+
+
+def render(report: ProbeReport, source: str, *, detailed: bool, colour: bool) -> str:
+    """`source` is as it is written in a shell."""
+    checked = report.checked
+    scope = one_line(
+        f"{checked.title}: {plural(len(report.calls), 'call')} to {len(report.probed):,} of "
+        f"{plural(len(checked.tools), 'tool')}"
+    )
+    if report.dry_run:
+        rows = [
+            [c.tool.name, c.kind, shorten(compact_json(c.arguments), 400)] for c in report.calls
+        ]
+        body = table(["tool", "kind", "arguments"], rows)
+        last = (
+            "Nothing was called. In a run, reads that succeed are also repeated between the others."
+        )
+    else:
+        groups = by_cause(checked.findings, detailed=detailed)
+        body = [line for group in groups for line in _entry(group, detailed, colour)]
+        last = tally(checked.findings, detailed=detailed)
+        last += f"; {checked.suppressed:,} suppressed" * bool(checked.suppressed)
+    blocks = [body, _not_covered(report, detailed)]
+    if not any(blocks):
+        return f"{scope}; {paint(last, 'green', colour)}"
+    lines = [line for block in blocks if block for line in (*block, "")]
+    onward = []
+    if any(f.rule in _MENDED and f.severity is not Severity.HINT for f in checked.findings):
+        onward = [
+            "If the server is not yours to change, a proxy adds validation, bounds and next steps.",
+            one_line(f"Next: toolhone serve {source}"),
+        ]
+    return "\n".join(
+        [paint(scope, "bold", colour), "", *lines, last[0].upper() + last[1:], *onward]
+    )
+
+
+def _entry(group: Sequence[Finding], detailed: bool, colour: bool) -> list[str]:
+    """One cause, with commands that are never wrapped, so that they can be pasted."""
+    shown = group if detailed or group[0].severity is Severity.ERROR else group[:1]
+    placeless = [replace(found, location=Location("")) for found in shown]  # the title has it
+    lines = finding_lines(placeless, detailed=detailed, colour=colour)
+    if others := [found.subject for found in group[len(shown) :]]:
+        lines.append(_INDENT + one_line(f"The same in {listing(others, most=6)}."))
+    for found in shown:
+        if after := found.evidence.get("after"):
+            between = f"{after['tool']} {show(after['arguments'], 200)}"
+            lines.append(_INDENT + one_line(f"In one session, before and after {between}:"))
+        lines.append(_INDENT + one_line(f"$ {found.evidence['reproduce']}"))
+    return lines
+
+
+def _not_covered(report: ProbeReport, detailed: bool) -> list[str]:
+    most = 10_000 if detailed else 12
+    lines = [line for note in report.checked.notes for line in note.splitlines()]
+    if failed := report.never_succeeded:
+        lines.append(f"No successful call: {listing(failed, most=most)}.")
+        if detailed:
+            lines += [f"  {name}: {shorten(answer, 100)}" for name, answer in failed.items()]
+        lines.append("  Give valid arguments with --samples FILE, so that results are judged too.")
+    for reason in dict.fromkeys(report.skipped.values()):
+        names = [name for name, why in report.skipped.items() if why == reason]
+        lines.append(f"Skipped, {reason}: {listing(names, most=most)}.")
+    if any("read-only" in reason for reason in report.skipped.values()):
+        lines.append("  --allow NAME calls one for real. --dry-run shows the calls first.")
+    return list(map(one_line, lines))

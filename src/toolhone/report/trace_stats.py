@@ -1,0 +1,171 @@
+"""`trace stats` as text and as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from toolhone.core.findings import Finding
+from toolhone.core.text import listing, plural, shorten
+from toolhone.report.figures import duration, percent
+from toolhone.report.findings import headline, wrap
+from toolhone.report.terminal import one_line, paint, table
+from toolhone.trace.counts import Counts
+from toolhone.trace.stats import Stats
+from toolhone.trace.transcripts import Transcripts
+
+_COLUMNS = (
+    "calls",
+    "errors",
+    "error rate",
+    "recovered",
+    "repeats",
+    "~tokens",
+    "~per call",
+    "time per call",
+)
+
+_MOST_ROWS, _MOST_ERRORS, _MOST_FINDINGS = 20, 8, 10
+
+
+def _cells(counts: Counts) -> list[str]:
+    return [
+        f"{counts.calls:,}",
+        f"{counts.errors:,}",
+        percent(counts.error_rate),
+        percent(counts.recovery_rate),
+        f"{counts.repeats:,}",
+        f"{counts.result_tokens:,}",
+        f"{counts.mean_tokens:,.0f}",
+        duration(counts.mean_seconds),
+    ]
+
+
+def tables(stats: Stats) -> list[tuple[list[str], list[list[str]]]]:
+    """The header and rows for tools, servers and skills, where there are any."""
+    tools = [[tool.name, *_cells(tool.counts)] for tool in stats.tools]
+    servers = [[name, *_cells(counts)] for name, counts in stats.servers.items()]
+    skills = []
+    for (name, tag), use in sorted(stats.skills.items()):
+        outcomes = use.outcomes
+        passed = percent(outcomes.passed / outcomes.graded if outcomes.graded else None)
+        label = f"{name} [{tag}]" if tag else name
+        skills.append([label, f"{outcomes.runs:,}", passed, *_cells(use.counts)])
+    found = [(["tool"], tools), (["server"], servers), (["skill [tag]", "runs", "passed"], skills)]
+    return [_filled([*header, *_COLUMNS], rows) for header, rows in found if rows]
+
+
+def _filled(header: list[str], rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """Without the columns that the logs say nothing about."""
+    kept = [at for at in range(len(header)) if not at or any(row[at] != "-" for row in rows)]
+    return [header[at] for at in kept], [[row[at] for at in kept] for row in rows]
+
+
+def caveat(stats: Stats) -> str:
+    unmarked = " ATIF does not mark errors, so 0 means unknown." * (
+        "ATIF" in stats.transcripts.files
+    )
+    return f"~ Result sizes are estimates, at four bytes a token.{unmarked}"
+
+
+def whence(finding: Finding) -> str:
+    evidence = finding.evidence
+    place = f"; see run {evidence['run']}, step {evidence['step']}" if "run" in evidence else ""
+    cost = evidence["cost_tokens"]
+    return f"Costs about {round(cost, 2 - len(str(cost))):,} input tokens{place}"
+
+
+def skipped_notes(transcripts: Transcripts) -> list[str]:
+    notes = []
+    if lines := transcripts.skipped_lines:
+        count = plural(lines.total(), "torn or unknown line")
+        notes.append(f"Skipped {count} in {listing(lines, most=2)}.")
+    if others := transcripts.skipped_files:
+        notes.append(f"Skipped {plural(others, 'other file')}.")
+    return notes + transcripts.unreadable[:3]
+
+
+def stats_lines(stats: Stats, *, detailed: bool, colour: bool) -> list[str]:
+    def first(items: Sequence[Any], most: int) -> tuple[Sequence[Any], list[str]]:
+        if detailed or len(items) <= most:
+            return items, []
+        return items[:most], [f"and {len(items) - most:,} more (--detail detailed shows them)"]
+
+    lines = _summary(stats)
+    for header, rows in tables(stats):
+        shown, more = first(rows, _MOST_ROWS)
+        top, *body = table(header, shown, "<" + ">" * (len(header) - 1))
+        lines += ["", paint(top, "bold", colour), *body, *more]
+    if stats.tools:
+        lines.append(paint(caveat(stats), "dim", colour))
+    groups, more = first(stats.errors, _MOST_ERRORS)
+    if groups:
+        rows = [[f"{g.count:,}", f"{g.recovered:,}", n, shorten(g.example, 70)] for n, g in groups]
+        top, *body = table(["errors", "recovered", "tool", "such as"], rows, ">>")
+        lines += ["", paint(top, "bold", colour), *body, *more]
+    findings, more = first(stats.findings(), _MOST_FINDINGS)
+    lines += ["", "Findings, most costly first:" if findings else "No findings."]
+    for finding in findings:
+        top, *body = wrap(headline(finding))
+        body += wrap(f"Fix: {finding.fix}")
+        body += [
+            paint(line, "dim", colour) for line in wrap(f"{whence(finding)}  [{finding.rule}]")
+        ]
+        lines.append(paint(f"{finding.severity:<9}", "yellow", colour) + paint(top, "bold", colour))
+        lines += [" " * 9 + line for line in body]
+    return [*lines, *more, "", *map(one_line, skipped_notes(stats.transcripts))]
+
+
+def _summary(stats: Stats) -> list[str]:
+    total, outcomes, usage = stats.total, stats.outcomes, stats.usage
+    files = stats.transcripts.files
+    lines = [
+        f"{plural(outcomes.runs, 'run')} in {plural(files.total(), 'file')} ({', '.join(files)}): "
+        f"{plural(total.calls, 'tool call')}, {plural(total.errors, 'error')}"
+    ]
+    if usage.total:
+        cached = usage.cache_read_tokens + usage.cache_write_tokens
+        lines.append(
+            f"Tokens: {usage.input_tokens:,} in, {cached:,} cached, {usage.output_tokens:,} out"
+        )
+    if outcomes.graded:
+        rates = "  ".join(
+            f"pass^{k} {rate:.3f}" for k, rate in list(outcomes.pass_hat_k.items())[:8]
+        )
+        lines.append(f"{outcomes.passed:,} of {outcomes.graded:,} passed: {rates}")
+    return lines
+
+
+def stats_json(stats: Stats) -> dict[str, Any]:
+    total, transcripts = stats.total, stats.transcripts
+    return {
+        **stats.outcomes.to_json(),
+        "tool_calls": total.calls,
+        "tool_errors": total.errors,
+        "usage": msgspec.structs.asdict(stats.usage),
+        "tools": [
+            {
+                "name": tool.name,
+                "server": stats.server_of(tool.name) or None,
+                **tool.counts.to_json(),
+            }
+            for tool in stats.tools
+        ],
+        "servers": [{"name": name, **counts.to_json()} for name, counts in stats.servers.items()],
+        "skills": [
+            {"name": name, "tag": tag or None, **use.outcomes.to_json(), **use.counts.to_json()}
+            for (name, tag), use in sorted(stats.skills.items())
+        ],
+        "errors": [
+            {"tool": name}
+            | {
+                key: getattr(group, key)
+                for key in ("message", "count", "recovered", "example", "run", "step")
+            }
+            for name, group in stats.errors
+        ],
+        "findings": [finding.to_json() for finding in stats.findings()],
+        "files": dict(transcripts.files),
+        "skipped_files": transcripts.skipped_files,
+        "skipped_lines": transcripts.skipped_lines.total(),
+    }
