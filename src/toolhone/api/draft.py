@@ -1,0 +1,85 @@
+"""Draft a suite."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from toolhone.core.aio import run_sync
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.events import Event
+from toolhone.core.toolfiles import no_tools
+from toolhone.core.tools import ToolSpec
+from toolhone.evals.draft.from_tools import add_skeleton, add_written
+from toolhone.evals.draft.from_trace import add_from_run, recorded_tools, unprefixed
+from toolhone.evals.draft.text import Draft, start_draft
+from toolhone.models.registry import open_model
+from toolhone.sources import Source, open_source
+from toolhone.trace.outline import every_step, outline
+from toolhone.trace.select import blame_run, load_runs, pick
+from toolhone.trace.suspects import Suspect
+
+
+def draft_from_tools(
+    source: Source,
+    folder: Path,
+    model: str | None,
+    base_url: str | None,
+    count: int,
+    on_progress: Callable[[int, int], None],
+) -> Draft:
+    """With no model, a skeleton. `folder` is where the suite will be."""
+    tools, draft = run_sync(_tools_of(source)), start_draft(source, folder)
+
+    async def write() -> None:
+        async with open_model(model, base_url) as opened:
+            await add_written(draft, tools, opened, count, on_progress)
+
+    if model:
+        run_sync(write())
+    else:
+        add_skeleton(draft, tools)
+    return draft
+
+
+def draft_from_trace(
+    path: Path, name: str | None, number: int | None, source: Source | None, folder: Path
+) -> Draft:
+    """With no source, the task holds the definitions that the run recorded."""
+    runs = load_runs([path])
+    run = pick(runs, name, failed=True)
+    tools = {tool.name: tool for tool in run_sync(_tools_of(source))} if source else {}
+    events, suspects = unprefixed(list(run.events), list(tools)), blame_run(run, runs)
+    step = _decision(events, suspects, number, run.name)
+    blamed = [suspect for suspect in suspects if suspect.event.id == step.id]
+    draft = start_draft(source, folder) if source else Draft(recorded_tools(events, step))
+    if not draft.tools:
+        raise ToolhoneError(
+            "NO_TOOLS",
+            f"{run.name} does not record the definitions of its tools.",
+            "Name them too: toolhone draft SOURCE --from-trace PATH",
+        )
+    if not number and all(suspect.is_guess for suspect in blamed):
+        draft.notes.append("Blame is unsure of this step. Check it, or choose one with --step.")
+    is_live = source is not None and source.kind != "file"
+    add_from_run(draft, run.name, events, step, blamed, tools if is_live else None)
+    return draft
+
+
+async def _tools_of(source: Source) -> Sequence[ToolSpec]:
+    with tempfile.TemporaryDirectory(prefix="toolhone-") as workdir:
+        async with open_source(source, workdir=Path(workdir)) as opened:
+            if tools := [tool for tool in await opened.list_tools() if tool.name]:
+                return tools
+    raise no_tools(f"{source.label} has no tools.")
+
+
+def _decision(events: list[Event], suspects: list[Suspect], number: int | None, run: str) -> Event:
+    steps = {s.number: s.event for s in every_step(outline(events)) if s.event.kind == "assistant"}
+    for wanted in [number] if number else [suspect.step for suspect in suspects]:
+        if wanted in steps:
+            return steps[wanted]
+    cause = (
+        f"Step {number} of {run} is not" if number else f"Blame suspects no step of {run} that is"
+    )
+    fix = "Give --step one of the model's steps, as `toolhone trace show` numbers them."
+    raise ToolhoneError("NO_SUCH_STEP", f"{cause} the model's.", fix)

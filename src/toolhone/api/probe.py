@@ -1,0 +1,113 @@
+"""Probe a source, and give each finding the command that shows it again."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from toolhone.api.call import call_line, unknown_tool
+from toolhone.audit.probe.attempt import Attempt
+from toolhone.audit.probe.plan import Plan, plan
+from toolhone.audit.probe.report import ProbeReport
+from toolhone.audit.probe.run import RULES, Run
+from toolhone.audit.probe.samples import Samples, read_samples
+from toolhone.audit.report import CheckReport
+from toolhone.audit.rule import load_rules
+from toolhone.audit.selection import Selection, matches
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.findings import Finding, Location
+from toolhone.core.text import listing, plural
+from toolhone.core.toolfiles import no_tools
+from toolhone.core.tools import ToolSpec
+from toolhone.sources import Source, not_callable, open_source
+from toolhone.sources.opening import TIMEOUT
+
+
+async def probe(
+    source: Source,
+    selection: Selection,
+    *,
+    allow: Sequence[str],
+    only: Sequence[str],
+    samples: Path | None,
+    overlay: Path | None,
+    dry_run: bool,
+    on_progress: Callable[[int, int], None],
+) -> ProbeReport:
+    if source.kind == "file" and not dry_run:
+        raise not_callable(source.label)
+    async with open_source(source, overlay, isolated=True) as live:
+        tools = await live.list_tools()
+        planned = _plan(source, tools, allow, only, samples)
+        checked = CheckReport([], tools, title=source.label, fail_on=selection.fail_on)
+        if dry_run:
+            return ProbeReport(checked, planned.in_order(), planned.skipped, dry_run=True)
+        run = Run(live, source.timeout or TIMEOUT)
+        await run.follow(planned, on_progress)
+
+    wanted = {rule.id for rule in load_rules(RULES) if selection.wants(rule)}
+    found = [_placed(f, source, tools, overlay) for f in run.findings() if f.rule in wanted]
+    kept = [f for f in found if not any(known.covers(f) for known in selection.suppressions)]
+    kept.sort(key=lambda finding: finding.severity.rank)
+    notes = [run.stopped] if run.stopped else []
+    unreached = {tool.name: "not reached" for tool in planned.calls if tool not in run.attempts}
+    return ProbeReport(
+        replace(checked, findings=kept, suppressed=len(found) - len(kept), notes=notes),
+        [
+            attempt.call
+            for made in run.attempts.values()
+            for attempt in made
+            if not attempt.changed_from
+        ],
+        planned.skipped | unreached,
+        {tool.name: made[0].answer for tool, made in run.attempts.items() if not _worked(made)},
+    )
+
+
+def _plan(
+    source: Source,
+    tools: Sequence[ToolSpec],
+    allow: Sequence[str],
+    only: Sequence[str],
+    samples: Path | None,
+) -> Plan:
+    if not tools:
+        raise no_tools(f"{source.label} lists no tools.")
+    names = [tool.name for tool in tools]
+    for pattern in (*allow, *only):
+        if not any(matches(name, [pattern]) for name in names):
+            raise unknown_tool(pattern, names, source)
+    chosen = [tool for tool in tools if not only or matches(tool.name, only)]
+    given = read_samples(samples, tools) if samples else Samples()
+    planned = plan(chosen, allow, given, _folders(source))
+    if not planned.calls:
+        raise ToolhoneError(
+            "NOTHING_TO_PROBE",
+            f"Nothing was probed: of {plural(len(chosen), 'tool')}, none is known to only read.",
+            "Mark reads with `readOnlyHint: true`, or pass `--allow NAME` for each tool that is "
+            f"safe to call here: {listing(planned.skipped, 'or')}.",
+        )
+    return planned
+
+
+def _folders(source: Source) -> list[Path]:
+    """The folders that a command is told to work on."""
+    words = [word.rpartition("=")[2] for word in source.target[1:]] * (source.kind == "command")
+    return [Path(word).absolute() for word in words if os.path.isdir(word)]  # noqa: PTH112
+
+
+def _worked(attempts: Sequence[Attempt]) -> bool:
+    is_write = attempts[0].call.tool.effect != "read"  # it may create what did not exist
+    return any(
+        a.succeeded and (a.call.kind == "valid" or (is_write and a is attempts[0]))
+        for a in attempts
+    )
+
+
+def _placed(
+    finding: Finding, source: Source, tools: Sequence[ToolSpec], overlay: Path | None
+) -> Finding:
+    tool = next(tool for tool in tools if tool.name == finding.subject)
+    line = call_line(source, tool, finding.evidence["arguments"], overlay)
+    evidence = {**finding.evidence, "reproduce": line}
+    return replace(finding, location=Location(source.label), evidence=evidence)

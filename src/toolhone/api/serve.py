@@ -1,0 +1,160 @@
+"""`connect` and `serve`."""
+
+import logging
+import os
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from toolhone.core.aio import run_sync
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.text import plural
+from toolhone.core.toolfiles import no_tools
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.mcp.divert import diverted_stdin, diverted_stdout
+from toolhone.sources import SourceLike, open_source, parse_source
+from toolhone.sources.opening import Definitions
+from toolhone.toolset.errors import ToolError
+
+if TYPE_CHECKING:
+    from mcp.server import Server
+
+    from toolhone.toolset.ranking import Method
+
+_log = logging.getLogger("toolhone.serve")
+
+
+def connect(
+    source: SourceLike,
+    *,
+    overlay: str | Path | None = None,
+    env: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> AbstractAsyncContextManager[ToolSource]:
+    """`async with connect(["python", "server.py"]) as tools:` gives `list_tools` and `call`.
+
+    Args:
+        source: A URL, `file.py:object`, `kit:NAME`, a path, or a command as a list of words.
+        overlay: See the tools through this overlay file.
+        env: Variables for a server that is started.
+        headers: Sent to an HTTP server.
+        timeout: Seconds to wait for each answer.
+    """
+    if not isinstance(source, ToolSource):
+        source = parse_source(source, env=env, headers=headers, timeout=timeout)
+    return open_source(source, overlay)
+
+
+def serve(
+    source: SourceLike,
+    *,
+    http: int | str | None = None,
+    token: str | None = None,
+    overlay: str | Path | None = None,
+    search: bool = False,
+    embeddings: bool = False,
+) -> None:
+    """Serve any source as an MCP server, until stdin closes or the process is interrupted.
+
+    Args:
+        source: A Toolset, or anything that `connect` takes.
+        http: Serve HTTP on this port of loopback, or on `HOST:PORT`, in place of stdio.
+        token: The bearer token that HTTP clients must send; by default, `TOOLHONE_TOKEN`.
+        overlay: Change the tools by this overlay file.
+        search: Offer `search_tools` and `call_tool` in place of the list.
+        embeddings: Search by meaning too. It implies `search`, and needs that extra.
+    """
+    from toolhone.mcp.http import TOKEN_VARIABLE, listen, serve_http
+    from toolhone.mcp.stdio import serve_stdio
+
+    method: Method | None = "embeddings" if embeddings else "keywords" if search else None
+
+    async def over_stdio() -> None:
+        with diverted_stdin() as stdin, diverted_stdout() as stdout:
+            async with _server(source, overlay, method) as server:
+                await serve_stdio(server, stdin, stdout)
+
+    async def over_http() -> None:
+        secret = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()
+        with listen(str(http), secret) as listener:
+            async with _server(source, overlay, method) as server:
+                await serve_http(server, listener, secret)
+
+    run_sync(over_stdio() if http is None else over_http())
+
+
+@asynccontextmanager
+async def _server(
+    source: SourceLike, overlay: str | Path | None, search: "Method | None"
+) -> AsyncIterator["Server[Any]"]:
+    from toolhone.mcp.connection import Connection
+    from toolhone.mcp.server import build_server, relay
+    from toolhone.toolset.guarded import Guarded
+    from toolhone.toolset.toolset import Toolset
+
+    async with (
+        open_source(source, served=True) as origin,
+        open_source(
+            _Upstream(origin) if isinstance(origin, Connection) else origin, overlay
+        ) as tools,
+    ):
+        if not (count := len(await tools.list_tools())):
+            raise no_tools("The source has no tools to serve.")
+        if not isinstance(origin, Toolset):
+            tools = Guarded(tools)
+        if search:
+            from toolhone.toolset.search import Searchable
+
+            tools = Searchable(tools, search)
+        await tools.list_tools()
+        name = getattr(origin, "name", "") or "toolhone"
+        server = build_server(tools, name, getattr(origin, "instructions", ""))
+        if isinstance(origin, Connection):
+            relay(server, origin)
+        _log.info("Serving %s of %s.", plural(count, "tool"), name)
+        if isinstance(origin, Definitions):
+            _log.warning("They come from a file, so they can be listed and searched, but not run.")
+        yield server
+
+
+class _Upstream:
+    """A broken connection, in words for the model. The operator gets the details in the log."""
+
+    def __init__(self, connection: ToolSource) -> None:
+        self._connection = connection
+        self._reads: set[str] = set()
+
+    async def list_tools(self) -> Sequence[ToolSpec]:
+        listed = await self._connection.list_tools()
+        self._reads = {tool.name for tool in listed if tool.effect == "read"}
+        return listed
+
+    async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
+        try:
+            return await self._connection.call(name, arguments)
+        except ToolhoneError as error:
+            _log.error("%s", error.message)
+            raise _for_model(error, safe=name in self._reads) from None
+
+
+def _for_model(error: ToolhoneError, safe: bool) -> ToolError:
+    if error.code == "SERVER_DOWN":
+        return ToolError(
+            "The server behind this tool is down and could not be restarted. Nothing was run.",
+            fix="Wait and call again. If it still fails, tell the user.",
+            code=error.code,
+            retryable=True,
+        )
+    what = "did not answer in time" if error.code == "SERVER_TIMEOUT" else "stopped during the call"
+    effect = "" if safe else " The call was not repeated, and may or may not have taken effect."
+    return ToolError(
+        f"The server behind this tool {what}.{effect} It may be restarted for the next call, "
+        "and then loses what it held in memory.",
+        fix="Call again. If that fails too, try other arguments or tell the user."
+        if safe
+        else "Check whether the change was made, and call again only if it was not.",
+        code=error.code,
+        retryable=safe,
+    )

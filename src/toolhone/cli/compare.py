@@ -1,0 +1,32 @@
+"""`toolhone compare`."""
+
+from pathlib import Path
+
+import click
+
+from toolhone.cli import options
+from toolhone.cli.output import emit, emit_json, wants_colour
+
+
+@click.command()
+@click.argument("dir_a", type=options.PATH)
+@click.argument("dir_b", type=options.PATH)
+@click.option("--fail-on-worse", is_flag=True, help="Exit 1 if the verdict is `worse`.")
+@options.format_option()
+def command(dir_a: Path, dir_b: Path, fail_on_worse: bool, output_format: str) -> int:
+    """Say whether B is better than A, from two results folders of `toolhone eval`.
+
+    \b
+    Example:
+      toolhone compare results/before results/after
+    """
+    from toolhone.evals.compare import compare_results
+    from toolhone.evals.store import read_results
+    from toolhone.report.compare import compare_text
+
+    comparison = compare_results(read_results(dir_a), read_results(dir_b))
+    if output_format == "json":
+        emit_json(comparison.to_json())
+    else:
+        emit(compare_text(comparison, str(dir_a), str(dir_b), wants_colour()))
+    return int(fail_on_worse and comparison.verdict == "worse")

@@ -1,0 +1,113 @@
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from toolhone.cli import options
+from toolhone.cli.output import emit, emit_json, say, wants_colour
+from toolhone.core.text import printable
+
+if TYPE_CHECKING:
+    from toolhone.core.events import Event
+
+
+@click.command("run", cls=options.TakesServerCommand)
+@click.argument("task")
+@click.option("--tools", multiple=True, metavar="SOURCE", help="A URL, file.py:object or kit:NAME.")
+@click.option(
+    "--skill",
+    "skills",
+    type=options.PATH,
+    multiple=True,
+    help="A skill to follow, or a folder of skills for the model to choose from. Repeatable.",
+)
+@options.model_options
+@options.request_options
+@options.placement_option
+@click.option(
+    "--system", default="", metavar="TEXT", help="A system prompt. There is none by default."
+)
+@click.option(
+    "--max-steps", type=options.COUNT, metavar="N", help="The most model calls.  [default: 30]"
+)
+@click.option(
+    "--max-tokens", type=options.COUNT, metavar="N", help="The token budget of the whole run."
+)
+@click.option(
+    "--max-seconds", type=click.FloatRange(0, min_open=True), metavar="S", help="The time limit."
+)
+@click.option("--yes", "-y", is_flag=True, help="Approve every destructive or unannotated call.")
+@click.option("--ask-user", is_flag=True, help="Give the model an `ask_user` tool.")
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="TEXT",
+    help="Answer the next question or confirmation. Repeatable; implies --ask-user.",
+)
+@click.option("--spawn", is_flag=True, help="Let the agent hand tasks to sub-agents.")
+@click.option(
+    "--log",
+    type=options.PATH,
+    metavar="FILE",
+    help="The event log.  [default: under .toolhone/runs]",
+)
+@options.overlay_option
+@options.connection_options
+@options.format_option()
+def command(
+    task: str,
+    tools: tuple[str, ...],
+    server_command: list[str],
+    yes: bool,
+    log: Path | None,
+    output_format: str,
+    **settings: Any,
+) -> int:
+    """Run an agent on one task, and show each step. The tools really run.
+
+    The default model is small, runs on this machine and needs no key. It is a fair test of the
+    first call, but not of work that takes several steps.
+
+    \b
+    Example:
+      toolhone run "Add a to-do: buy milk" --tools planner/v2.py:tools
+      toolhone run "What changed?" --model openai:gpt-5 -- python server.py
+    """
+    sources = [*tools, *filter(None, [server_command])]
+    if len(sources) > 1:
+        raise click.UsageError("A run takes one source of tools: --tools, or a command after `--`.")
+    from toolhone.agent.result import RunResult, Stop
+    from toolhone.api.run import run
+    from toolhone.mcp.divert import diverted_stdout
+    from toolhone.report.run import Steps, ending_lines
+
+    log = log or Path(".toolhone/runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl")
+    steps, seen = Steps(wants_colour() and sys.stderr.isatty()), list["Event"]()
+
+    def show(event: "Event") -> None:
+        seen.append(event)
+        # Losing the display is no reason to stop an agent between two writes.
+        with suppress(OSError):
+            for line in steps.lines(event):
+                print(line, file=sys.stderr, flush=True)
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    try:
+        with diverted_stdout():  # what a tool prints is not the answer
+            result = run(task, *sources, confirm=not yes, log=log, on_event=show, **given)
+    except KeyboardInterrupt:
+        if not (result := RunResult(seen)).stop_reason:
+            raise
+    if output_format == "json":
+        emit_json(result.to_json() | {"log": str(log)})
+    elif result.answer.strip():
+        emit(printable(result.answer.strip()))
+    sys.stdout.flush()
+    say("\n".join(ending_lines(result, str(log))))
+    statuses = {Stop.DONE: 0, Stop.FIRST_STEP: 0, Stop.INTERRUPTED: 130}
+    return statuses.get(Stop(result.stop_reason), 1)

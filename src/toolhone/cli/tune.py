@@ -1,0 +1,112 @@
+"""`toolhone tune`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from toolhone.cli import options
+from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
+
+if TYPE_CHECKING:
+    from toolhone.tune.result import Tuned
+
+
+@click.command(cls=options.TakesServerCommand)
+@click.argument("suite", type=options.PATH)
+@options.model_options
+@options.suite_options
+@options.request_options
+@click.option("--writer", metavar="MODEL", help="Let this model write the edits.")
+@click.option(
+    "--apply", is_flag=True, help="Write the edits to the skills, if the test shows a gain."
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="Of the split.  [default: 0]")
+@click.option(
+    "--max-trials",
+    type=options.COUNT,
+    metavar="N",
+    help="The budget in trials.  [default: about 160, and the test]",
+)
+@click.option("--max-tokens", type=options.COUNT, metavar="N", help="The budget in tokens.")
+@click.option(
+    "--max-growth",
+    type=click.IntRange(0),
+    default=250,
+    metavar="TOKENS",
+    help="What edits may add to one tool or skill.  [default: 250]",
+)
+@options.connection_options
+@options.format_option()
+def command(
+    suite: Path,
+    out: Path | None,
+    writer: str | None,
+    apply: bool,
+    seed: int,
+    tools: str | None,
+    server_command: list[str],
+    trials: int,
+    max_trials: int | None,
+    max_tokens: int | None,
+    max_growth: int,
+    allow_writes: bool,
+    concurrency: int | None,
+    output_format: str,
+    **settings: Any,
+) -> int:
+    """Repair descriptions and skills from failures, and test the repair on tasks that it never saw.
+
+    It writes an overlay and a diff. The tools really run, as in `eval`.
+
+    \b
+    Example:
+      toolhone tune suite.yaml --out tuned
+    """
+    from toolhone.api import evaluate
+    from toolhone.api.tune import execute
+    from toolhone.evals.runner import Schedule
+    from toolhone.mcp.divert import diverted_stdout
+    from toolhone.report.tune import tune_text
+    from toolhone.tune.run import Options, Tuning
+
+    if tools and server_command:
+        raise click.UsageError("Give --tools or a command after `--`, not both.")
+    with diverted_stdout():  # what tools and graders print is not our output
+        plan = evaluate.prepare(suite, tools=server_command or tools, **settings)
+    if plan.remote_writes and not allow_writes:
+        raise evaluate.needs_consent(plan, "--allow-writes")
+    folder = out or Path(".toolhone", "tune", evaluate.new_folder(plan).name)
+    with diverted_stdout(), progress("Trials, at most") as advance:
+        schedule = Schedule(
+            trials=trials, concurrency=concurrency, max_tokens=max_tokens, on_progress=advance
+        )
+        chosen = Options(
+            seed=seed, writer=writer, growth=max_growth, max_trials=max_trials, schedule=schedule
+        )
+        tuning = Tuning(plan, folder, chosen)
+        for warning in tuning.split.warnings:
+            say(f"warning: {warning}")
+        try:
+            tuned = execute(tuning)
+        except KeyboardInterrupt:
+            again = f"run again with --out {shlex.quote(str(folder))}"
+            say(f"Finished trials are kept. To resume, {again}")
+            raise
+    applied = _apply(tuned) if apply else []
+    if output_format == "json":
+        emit_json(tuned.to_json() | {"applied": applied})
+    else:
+        emit(tune_text(tuned, applied=applied, colour=wants_colour()))
+    return 0
+
+
+def _apply(tuned: "Tuned") -> list[str]:
+    from toolhone.tune.output import apply_skills
+
+    applied = list(map(str, apply_skills(tuned))) if tuned.is_gain else []
+    if not applied:
+        why = "Tools are changed through the overlay" if tuned.is_gain else "The test shows no gain"
+        say(f"{why}, so --apply changed no file.")
+    return applied
