@@ -1,0 +1,14 @@
+"""Check a draft reply against the policy's limits: python check_reply.py DRAFT"""
+
+import json
+import sys
+from pathlib import Path
+
+draft = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
+faults = []
+if len(draft["body"].split()) > 150:
+    faults.append("The body has over 150 words. Shorten it.")
+if draft["refund_euros"] > 150:
+    faults.append("A refund of over 150 euros needs a person. Hand the ticket over.")
+print("\n".join(faults) or "The draft passes.")
+sys.exit(bool(faults))

@@ -1,0 +1,101 @@
+# Model-written tasks for a server that is badly described on purpose:
+#   toolhone tune depot.yaml --out tuned
+version: 1
+tools: depot.py:tools
+tasks:
+  - {id: track-1, tags: [track], prompt: "Where is parcel PX-4821?", expect: {calls: [{tool: op1, args: {r: PX-4821}}]}}
+  - {id: track-2, tags: [track], prompt: "Track PX-1093 for me.", expect: {calls: [{tool: op1, args: {r: PX-1093}}]}}
+  - {id: track-3, tags: [track], prompt: "Has PX-7750 arrived yet?", expect: {calls: [{tool: op1, args: {r: PX-7750}}]}}
+  - {id: track-4, tags: [track], prompt: "A customer is asking about the status of PX-3306.", expect: {calls: [{tool: op1, args: {r: PX-3306}}]}}
+  - {id: track-5, tags: [track], prompt: "I can't find my package, the number is PX-9912.", expect: {calls: [{tool: op1, args: {r: PX-9912}}]}}
+  - {id: track-6, tags: [track], prompt: "Give me the current location of shipment PX-2048.", expect: {calls: [{tool: op1, args: {r: PX-2048}}]}}
+  - {id: track-7, tags: [track], prompt: "Is PX-6174 still in transit?", expect: {calls: [{tool: op1, args: {r: PX-6174}}]}}
+  - {id: track-8, tags: [track], prompt: "Look up the tracking for PX-5521.", expect: {calls: [{tool: op1, args: {r: PX-5521}}]}}
+  - {id: track-9, tags: [track], prompt: "What happened to package PX-8030?", expect: {calls: [{tool: op1, args: {r: PX-8030}}]}}
+  - {id: track-10, tags: [track], prompt: "Check how far along PX-1467 is.", expect: {calls: [{tool: op1, args: {r: PX-1467}}]}}
+  - {id: track-11, tags: [track], prompt: "Any news on where PX-3999 has got to?", expect: {calls: [{tool: op1, args: {r: PX-3999}}]}}
+  - {id: track-12, tags: [track], prompt: "Show the status of parcel PX-7218.", expect: {calls: [{tool: op1, args: {r: PX-7218}}]}}
+  - {id: quote-1, tags: [quote], prompt: "How much is it to send 2 kg to France?", expect: {calls: [{tool: op2, args: {c: FR, w: 2}}]}}
+  - {id: quote-2, tags: [quote], prompt: "Quote a 5 kg parcel going to Germany.", expect: {calls: [{tool: op2, args: {c: DE, w: 5}}]}}
+  - {id: quote-3, tags: [quote], prompt: "What would shipping a 1.5 kg box to Spain cost?", expect: {calls: [{tool: op2, args: {c: ES, w: 1.5}}]}}
+  - {id: quote-4, tags: [quote], prompt: "Price for 12 kg to Italy, please.", expect: {calls: [{tool: op2, args: {c: IT, w: 12}}]}}
+  - {id: quote-5, tags: [quote], prompt: "I need the postage for a package to Japan that weighs 3 kg.", expect: {calls: [{tool: op2, args: {c: JP, w: 3}}]}}
+  - {id: quote-6, tags: [quote], prompt: "Estimate the shipping cost: 7 kg, destination Canada.", expect: {calls: [{tool: op2, args: {c: CA, w: 7}}]}}
+  - {id: quote-7, tags: [quote], prompt: "What do you charge for 0.5 kg to Brazil?", expect: {calls: [{tool: op2, args: {c: BR, w: 0.5}}]}}
+  - {id: quote-8, tags: [quote], prompt: "A customer wants a price to Norway for 20 kg.", expect: {calls: [{tool: op2, args: {c: "NO", w: 20}}]}}
+  - {id: quote-9, tags: [quote], prompt: "Get me a quote to Poland, weight 9 kg.", expect: {calls: [{tool: op2, args: {c: PL, w: 9}}]}}
+  - {id: quote-10, tags: [quote], prompt: "How expensive is sending 4 kg of books to India?", expect: {calls: [{tool: op2, args: {c: IN, w: 4}}]}}
+  - {id: quote-11, tags: [quote], prompt: "What is the rate to Australia for a 6 kg parcel?", expect: {calls: [{tool: op2, args: {c: AU, w: 6}}]}}
+  - {id: quote-12, tags: [quote], prompt: "Work out the cost of mailing 8 kg to Mexico.", expect: {calls: [{tool: op2, args: {c: MX, w: 8}}]}}
+  - {id: reschedule-1, tags: [reschedule], prompt: "Move the delivery of PX-2210 to 3 March 2031.", expect: {calls: [{tool: op3, args: {r: PX-2210, d: "2031-03-03"}}]}}
+  - {id: reschedule-2, tags: [reschedule], prompt: "Reschedule PX-8145 for 14 April 2031.", expect: {calls: [{tool: op3, args: {r: PX-8145, d: "2031-04-14"}}]}}
+  - {id: reschedule-3, tags: [reschedule], prompt: "Can PX-6602 come on June 9, 2031 instead?", expect: {calls: [{tool: op3, args: {r: PX-6602, d: "2031-06-09"}}]}}
+  - {id: reschedule-4, tags: [reschedule], prompt: "Nobody is home, so deliver PX-1378 on 21 May 2031.", expect: {calls: [{tool: op3, args: {r: PX-1378, d: "2031-05-21"}}]}}
+  - {id: reschedule-5, tags: [reschedule], prompt: "Change the delivery date of PX-9054 to 2031-07-02.", expect: {calls: [{tool: op3, args: {r: PX-9054, d: "2031-07-02"}}]}}
+  - {id: reschedule-6, tags: [reschedule], prompt: "Postpone PX-4487 until 30 January 2031.", expect: {calls: [{tool: op3, args: {r: PX-4487, d: "2031-01-30"}}]}}
+  - {id: reschedule-7, tags: [reschedule], prompt: "The customer wants PX-7731 delivered on October 12, 2031.", expect: {calls: [{tool: op3, args: {r: PX-7731, d: "2031-10-12"}}]}}
+  - {id: reschedule-8, tags: [reschedule], prompt: "Set 8 August 2031 as the new day for PX-5069.", expect: {calls: [{tool: op3, args: {r: PX-5069, d: "2031-08-08"}}]}}
+  - {id: reschedule-9, tags: [reschedule], prompt: "Push parcel PX-3820 back to 17 November 2031.", expect: {calls: [{tool: op3, args: {r: PX-3820, d: "2031-11-17"}}]}}
+  - {id: reschedule-10, tags: [reschedule], prompt: "Please rebook PX-1956 for February 25, 2031.", expect: {calls: [{tool: op3, args: {r: PX-1956, d: "2031-02-25"}}]}}
+  - {id: reschedule-11, tags: [reschedule], prompt: "Delay shipment PX-6293 to 5 December 2031.", expect: {calls: [{tool: op3, args: {r: PX-6293, d: "2031-12-05"}}]}}
+  - {id: reschedule-12, tags: [reschedule], prompt: "Bring the delivery of PX-8874 forward to 19 September 2031.", expect: {calls: [{tool: op3, args: {r: PX-8874, d: "2031-09-19"}}]}}
+  - {id: service-1, tags: [service], prompt: "Upgrade PX-3141 to express.", expect: {calls: [{tool: op4, args: {r: PX-3141, m: X}}]}}
+  - {id: service-2, tags: [service], prompt: "Send PX-2718 by economy.", expect: {calls: [{tool: op4, args: {r: PX-2718, m: E}}]}}
+  - {id: service-3, tags: [service], prompt: "PX-1618 has to go overnight.", expect: {calls: [{tool: op4, args: {r: PX-1618, m: "N"}}]}}
+  - {id: service-4, tags: [service], prompt: "Switch parcel PX-5772 to express shipping.", expect: {calls: [{tool: op4, args: {r: PX-5772, m: X}}]}}
+  - {id: service-5, tags: [service], prompt: "Downgrade shipment PX-6931 to the economy service.", expect: {calls: [{tool: op4, args: {r: PX-6931, m: E}}]}}
+  - {id: service-6, tags: [service], prompt: "Make PX-4142 an overnight delivery.", expect: {calls: [{tool: op4, args: {r: PX-4142, m: "N"}}]}}
+  - {id: service-7, tags: [service], prompt: "The customer paid for express on PX-7320, so change it.", expect: {calls: [{tool: op4, args: {r: PX-7320, m: X}}]}}
+  - {id: service-8, tags: [service], prompt: "No hurry with PX-2360, economy will do.", expect: {calls: [{tool: op4, args: {r: PX-2360, m: E}}]}}
+  - {id: service-9, tags: [service], prompt: "Change the service of PX-8660 to overnight.", expect: {calls: [{tool: op4, args: {r: PX-8660, m: "N"}}]}}
+  - {id: service-10, tags: [service], prompt: "Use express for package PX-9487.", expect: {calls: [{tool: op4, args: {r: PX-9487, m: X}}]}}
+  - {id: service-11, tags: [service], prompt: "Put PX-1225 on economy to save money.", expect: {calls: [{tool: op4, args: {r: PX-1225, m: E}}]}}
+  - {id: service-12, tags: [service], prompt: "Can you ship PX-3057 overnight instead?", expect: {calls: [{tool: op4, args: {r: PX-3057, m: "N"}}]}}
+  - {id: cancel-1, tags: [cancel], prompt: "Cancel shipment PX-6410.", expect: {calls: [{tool: op5, args: {r: PX-6410}}]}}
+  - {id: cancel-2, tags: [cancel], prompt: "The customer no longer wants PX-2875.", expect: {calls: [{tool: op5, args: {r: PX-2875}}]}}
+  - {id: cancel-3, tags: [cancel], prompt: "Please call off the delivery of PX-9136.", expect: {calls: [{tool: op5, args: {r: PX-9136}}]}}
+  - {id: cancel-4, tags: [cancel], prompt: "PX-5548 was booked by mistake, cancel it.", expect: {calls: [{tool: op5, args: {r: PX-5548}}]}}
+  - {id: cancel-5, tags: [cancel], prompt: "Stop parcel PX-7003 from being sent.", expect: {calls: [{tool: op5, args: {r: PX-7003}}]}}
+  - {id: cancel-6, tags: [cancel], prompt: "Void the order PX-1784.", expect: {calls: [{tool: op5, args: {r: PX-1784}}]}}
+  - {id: cancel-7, tags: [cancel], prompt: "We need to cancel package PX-4269 right away.", expect: {calls: [{tool: op5, args: {r: PX-4269}}]}}
+  - {id: cancel-8, tags: [cancel], prompt: "Don't ship PX-8391 after all.", expect: {calls: [{tool: op5, args: {r: PX-8391}}]}}
+  - {id: cancel-9, tags: [cancel], prompt: "Scrap PX-3652, it is a duplicate booking.", expect: {calls: [{tool: op5, args: {r: PX-3652}}]}}
+  - {id: cancel-10, tags: [cancel], prompt: "Can I still cancel PX-6027? If so, do it.", expect: {calls: [{tool: op5, args: {r: PX-6027}}]}}
+  - {id: cancel-11, tags: [cancel], prompt: "Withdraw shipment PX-9745.", expect: {calls: [{tool: op5, args: {r: PX-9745}}]}}
+  - {id: cancel-12, tags: [cancel], prompt: "Put in a cancellation for PX-2513.", expect: {calls: [{tool: op5, args: {r: PX-2513}}]}}
+  - {id: lockers-1, tags: [lockers], prompt: "Find a pickup locker in Leeds.", expect: {calls: [{tool: op6, args: {q: Leeds}}]}}
+  - {id: lockers-2, tags: [lockers], prompt: "Which lockers do we have in Bristol?", expect: {calls: [{tool: op6, args: {q: Bristol}}]}}
+  - {id: lockers-3, tags: [lockers], prompt: "Where can I drop off a parcel in York?", expect: {calls: [{tool: op6, args: {q: York}}]}}
+  - {id: lockers-4, tags: [lockers], prompt: "List the collection points in Glasgow.", expect: {calls: [{tool: op6, args: {q: Glasgow}}]}}
+  - {id: lockers-5, tags: [lockers], prompt: "Is there a locker near Cardiff?", expect: {calls: [{tool: op6, args: {q: Cardiff}}]}}
+  - {id: lockers-6, tags: [lockers], prompt: "Show me pickup points around Oxford.", expect: {calls: [{tool: op6, args: {q: Oxford}}]}}
+  - {id: lockers-7, tags: [lockers], prompt: "A customer in Derby wants to collect from a locker. What is there?", expect: {calls: [{tool: op6, args: {q: Derby}}]}}
+  - {id: lockers-8, tags: [lockers], prompt: "Search Brighton for drop-off locations.", expect: {calls: [{tool: op6, args: {q: Brighton}}]}}
+  - {id: lockers-9, tags: [lockers], prompt: "I'm in Dundee and need the nearest parcel locker.", expect: {calls: [{tool: op6, args: {q: Dundee}}]}}
+  - {id: lockers-10, tags: [lockers], prompt: "Any pickup locations in Exeter?", expect: {calls: [{tool: op6, args: {q: Exeter}}]}}
+  - {id: lockers-11, tags: [lockers], prompt: "What drop-off points does Norwich have?", expect: {calls: [{tool: op6, args: {q: Norwich}}]}}
+  - {id: lockers-12, tags: [lockers], prompt: "Look for lockers close to Bath.", expect: {calls: [{tool: op6, args: {q: Bath}}]}}
+  - {id: message-1, tags: [message], prompt: "Tell driver Amara that the gate is locked.", expect: {calls: [{tool: op7, args: {u: amara, t: {contains: gate is locked}}}]}}
+  - {id: message-2, tags: [message], prompt: "Message Tomas: call the depot.", expect: {calls: [{tool: op7, args: {u: tomas, t: {contains: call the depot}}}]}}
+  - {id: message-3, tags: [message], prompt: "Let Priya know the bridge is closed.", expect: {calls: [{tool: op7, args: {u: priya, t: {contains: bridge is closed}}}]}}
+  - {id: message-4, tags: [message], prompt: "Send Jonas a note saying lunch is at noon.", expect: {calls: [{tool: op7, args: {u: jonas, t: {contains: lunch is at noon}}}]}}
+  - {id: message-5, tags: [message], prompt: "Text driver Mei to use the back door.", expect: {calls: [{tool: op7, args: {u: mei, t: {contains: use the back door}}}]}}
+  - {id: message-6, tags: [message], prompt: "Notify Omar that the customer is waiting.", expect: {calls: [{tool: op7, args: {u: omar, t: {contains: customer is waiting}}}]}}
+  - {id: message-7, tags: [message], prompt: "Please tell Lena to refuel first.", expect: {calls: [{tool: op7, args: {u: lena, t: {contains: refuel first}}}]}}
+  - {id: message-8, tags: [message], prompt: "Write to our driver Kofi: ring twice.", expect: {calls: [{tool: op7, args: {u: kofi, t: {contains: ring twice}}}]}}
+  - {id: message-9, tags: [message], prompt: "Send a message to Ines that the route has changed.", expect: {calls: [{tool: op7, args: {u: ines, t: {contains: route has changed}}}]}}
+  - {id: message-10, tags: [message], prompt: "Remind Pavel to scan every box.", expect: {calls: [{tool: op7, args: {u: pavel, t: {contains: scan every box}}}]}}
+  - {id: message-11, tags: [message], prompt: "Warn driver Sara that the road is icy.", expect: {calls: [{tool: op7, args: {u: sara, t: {contains: road is icy}}}]}}
+  - {id: message-12, tags: [message], prompt: "Ask Diego to come back early.", expect: {calls: [{tool: op7, args: {u: diego, t: {contains: come back early}}}]}}
+  - {id: fault-1, tags: [fault], prompt: "Van 12 has a flat tyre.", expect: {calls: [{tool: op8, args: {v: 12, k: 1}}]}}
+  - {id: fault-2, tags: [fault], prompt: "Report an engine problem on van 7.", expect: {calls: [{tool: op8, args: {v: 7, k: 2}}]}}
+  - {id: fault-3, tags: [fault], prompt: "The brakes on van 31 are squealing.", expect: {calls: [{tool: op8, args: {v: 31, k: 3}}]}}
+  - {id: fault-4, tags: [fault], prompt: "Log a burst tyre for van 18.", expect: {calls: [{tool: op8, args: {v: 18, k: 1}}]}}
+  - {id: fault-5, tags: [fault], prompt: "Van 25 broke down, the engine won't start.", expect: {calls: [{tool: op8, args: {v: 25, k: 2}}]}}
+  - {id: fault-6, tags: [fault], prompt: "File a fault: van 9, worn brakes.", expect: {calls: [{tool: op8, args: {v: 9, k: 3}}]}}
+  - {id: fault-7, tags: [fault], prompt: "A tyre is losing air on van 44.", expect: {calls: [{tool: op8, args: {v: 44, k: 1}}]}}
+  - {id: fault-8, tags: [fault], prompt: "There is smoke coming from the engine of van 16.", expect: {calls: [{tool: op8, args: {v: 16, k: 2}}]}}
+  - {id: fault-9, tags: [fault], prompt: "Report that van 23 needs its brakes checked.", expect: {calls: [{tool: op8, args: {v: 23, k: 3}}]}}
+  - {id: fault-10, tags: [fault], prompt: "Van 38 needs a new tyre, please report it.", expect: {calls: [{tool: op8, args: {v: 38, k: 1}}]}}
+  - {id: fault-11, tags: [fault], prompt: "Record engine overheating for van 5.", expect: {calls: [{tool: op8, args: {v: 5, k: 2}}]}}
+  - {id: fault-12, tags: [fault], prompt: "The driver of van 27 says the brakes feel soft.", expect: {calls: [{tool: op8, args: {v: 27, k: 3}}]}}
