@@ -1,0 +1,4 @@
+version: 1
+defaults: {item: tea}
+tools:
+  get_price: [{item: tea}]
