@@ -22,6 +22,10 @@ def main() -> None:
     # On a CPU more slots are no faster, and with one the tool list is read once for all tasks.
     params.n_parallel = 1
     params.cache_ram_mib = 1024  # other prompts' states, for runs that take turns
+    if all(device["name"] == "CPU" for device in xllamacpp.get_device_info()):
+        # Flash attention is slow there for a few tokens after a long prefix, which most steps are.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        params.n_ubatch = 256  # without it, memory grows with this times the context
     params.warmup = params.ui = params.fit_params = False
     params.verbosity = 1  # errors only
     address = os.dup(1)
