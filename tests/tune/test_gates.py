@@ -31,6 +31,22 @@ def test_a_constraint_may_be_reworded_and_not_lost(new, lost):
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("At most 50", "At most 500"),
+        ("At most 10 rows.", "At most 10.5 rows."),
+        ("Call it before paying.", "Call it after paying."),
+        ("The state, 'open' or 'done'.", "The state, such as 'open'."),
+        ("The price in cents.", "The price."),
+        ("Refunds go to help@shop.test.", "Refunds go to name@example.com."),
+    ],
+)
+def test_a_changed_constraint_is_a_lost_one(old, new):
+    assert lost_constraint(old, new)
+    assert not lost_constraint(old, f"{old} Use it for orders.")
+
+
+@pytest.mark.parametrize(
     ("piece", "text", "why"),
     [
         (Piece("description", "a"), "List things.", ""),

@@ -64,16 +64,13 @@ async def test_a_missing_rule_on_the_answer_is_found_too(tmp_path):
     assert tuned.test.verdict == "better"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-async def test_apply_keeps_the_encoding_and_the_line_ends(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+async def test_apply_changes_no_byte_but_those_of_the_edit(tmp_path, encoding):
     path = write_skill(tmp_path, "desk", "Use for travel questions, café too.", RULES)
-    path.write_bytes(saved := path.read_text("utf-8").replace("\n", "\r\n").encode(encoding))
+    mixed = "\ufeff" + path.read_text("utf-8").replace("\n", "\r\n", 8)
+    path.write_bytes(mixed.encode(encoding))
     assert apply_skills(await tune_rules(tmp_path)) == [path]
-    assert (
-        re.sub(r"- For requests.*\r\n", "", path.read_bytes().decode(encoding)).encode(encoding)
-        == saved
-    )
-    assert path.read_bytes() != saved
+    assert re.subn(r"- For requests.*\r\n", "", path.read_bytes().decode(encoding)) == (mixed, 1)
 
 
 async def test_a_skill_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
@@ -85,18 +82,20 @@ async def test_a_skill_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
     assert path.read_text() == "Mine."
 
 
-async def test_competing_skills_change_in_their_descriptions_only(tmp_path):
+async def test_competing_skills_change_in_their_descriptions_only(tmp_path, monkeypatch):
     def step(prompt):
         topic, offered = prompt.history[0].text.split()[0], prompt.setup.offered_skills
-        return call("load_skill", name=next((n for n in offered if topic in offered[n]), "op1"))
+        return call("load_skill", name=next((n for n in offered if topic in offered[n]), "op9"))
 
     paths = [write_skill(tmp_path, name, ">\n  Use for trips.\n\n  Never book.") for name in TOPICS]
+    paths[1].write_bytes(paths[1].read_text().replace("\n", "\r\n").encode("utf-8-sig"))
+    monkeypatch.chdir(tmp_path)
     tasks = [t | {"expect": {"skill": t["expect"]["calls"][0]["tool"]}} for t in topic_tasks()]
     tuned = await tune(
         write_suite(tmp_path, tasks, tools=None, skills="skills"), ScriptedModel(step)
     )
-    assert (tuned.test.verdict, kept(tuned)) == ("better", ["op2: description", "op3: description"])
-    apply_skills(tuned)
+    assert (tuned.test.verdict, kept(tuned)) == ("better", [f"{n}: description" for n in TOPICS])
+    subprocess.run(["git", "apply", "out/skills.diff"], check=True)
     skill = read_skill(paths[1])
     assert skill.description.startswith("Use for trips.\nNever book.\nUse for requests like: 'traf")
     assert (skill.name, skill.body, skill.yaml_error) == ("op2", "\n- Be brief.\n", "")

@@ -3,6 +3,7 @@ import json
 import re
 from collections import Counter
 
+import msgspec
 import pytest
 
 from tests.scripted import ScriptedModel, call
@@ -23,7 +24,9 @@ from tests.tune.helpers import (
 from toolhone import compare
 from toolhone.core.errors import ToolhoneError
 from toolhone.evals.runner import Schedule
+from toolhone.evals.tasks import Task
 from toolhone.toolset.overlay import Overlay
+from toolhone.tune.examples import example_of
 
 
 def asked(model):
@@ -153,10 +156,11 @@ async def test_a_finished_folder_is_not_tested_with_another_candidate(tmp_path):
         ("overlay.yaml", "mine", "RESULTS_DIFFER"),
         ("search.json", '{"version": 2}', "NEWER_VERSION"),
         ("search.json", "{", "NOT_RESULTS"),
+        ("search.json", "{}", "NOT_RESULTS"),
     ],
 )
 async def test_a_folder_with_other_contents_is_refused(tmp_path, name, text, code):
-    (tmp_path / "out").mkdir()
+    (tmp_path / "out/search").mkdir(parents=True)
     (tmp_path / "out" / name).write_text(text)
     with pytest.raises(ToolhoneError, match=name if code != "RESULTS_DIFFER" else "not a run") as e:
         await tuning_of(write_suite(tmp_path))
@@ -186,6 +190,29 @@ async def test_addresses_and_secrets_stay_out_of_the_edits(tmp_path):
     assert "name@example.com" in written
     assert "corp.test" not in written
     assert "sk-zq" not in written
+
+
+@pytest.mark.parametrize(
+    "expect",
+    [
+        {"calls": [{"tool": "op1", "args": {"q": {"user": "ann", "pwd": "opensesame"}}}]},
+        {"calls": ["op2", {"tool": "op1", "args": {"cardPin": {"like": "opensesame"}}}]},
+        {"skill": "desk", "calls": [{"tool": "op1", "args": {"password": "opensesame"}}]},
+    ],
+)
+def test_a_value_that_a_task_passes_as_a_secret_is_in_no_example(expect):
+    calls = [[{"tool": c} if isinstance(c, str) else c] for c in expect["calls"]]
+    data = {"id": "a", "prompt": "Log ann in with opensesame.", "expect": expect | {"calls": calls}}
+    example = example_of(msgspec.convert(data, Task))
+    assert (example.request, example.arguments) == ("Log ann in with [redacted].", {})
+
+
+async def test_tasks_that_give_no_example_are_told_so_first(tmp_path):
+    tasks = [task | {"expect": {"answer": {"matches": "x"}}} for task in topic_tasks()]
+    path = write_suite(tmp_path, tasks)
+    assert "give no example" in (await tuning_of(path)).warnings[-1]
+    await tune(path, reader())
+    assert "inconclusive: no edit was proposed" in (tmp_path / "out/report.txt").read_text()
 
 
 async def test_tools_that_stay_confused_get_a_brief_and_the_rest_go_to_a_person(tmp_path):

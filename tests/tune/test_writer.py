@@ -37,6 +37,7 @@ async def test_the_writer_reads_training_transcripts_and_no_others(tmp_path):
     assert all(part in read for part in ("thinking: A guess.", "grader: fail", "grader: pass"))
     seen = set(re.findall(r"zq\w+", read))
     assert seen
+    assert all(edit.drawn_from for edit in tuned.found.edits)
     assert seen <= {word for task in tuned.split.train for word in task.prompt.split()}
 
 
@@ -44,7 +45,7 @@ async def test_a_rewrite_that_drops_a_constraint_is_rejected(tmp_path):
     tools = [tool(name, "Gets data. Never call it twice.", q="") for name in TOPICS]
     tuned = await tune(write_suite(tmp_path, tools=tools), reader(), scripted_writer(describes))
     assert not tuned.found.edits
-    assert {d.reason for d in tuned.found.decisions} == {
+    assert {d.reason for d in tuned.found.decisions if d.edit.text} == {
         'it drops a constraint: "Never call it twice."'
     }
 
@@ -55,6 +56,19 @@ async def test_shortening_with_no_loss_is_kept(tmp_path):
     tuned = await tune(write_suite(tmp_path, tools=tools), reader(), scripted_writer(describes))
     assert [edit.text for edit in tuned.found.edits] == [f"Gives {t}." for t in TOPICS.values()]
     assert tuned.test.verdict == "inconclusive"
+
+
+async def test_neither_a_refusal_nor_an_untested_cut_counts_as_shortening(tmp_path):
+    padding = " It is a very useful and powerful tool." * 3
+    tools = [tool(name, f"Gives {topic}.{padding}", q="") for name, topic in TOPICS.items()]
+    path = write_suite(tmp_path, topic_tasks()[:24], tools=tools)  # no task needs op3
+    refused = await tune(
+        path, reader(), ScriptedModel("No weather or traffic talk."), max_trials=60
+    )
+    assert not refused.found.edits
+    assert "between <text> tags" in (tmp_path / "out/report.txt").read_text()
+    shortened = await tune(path, reader(), scripted_writer(describes), out=tmp_path / "b")
+    assert kept(shortened) == ["op1: description", "op2: description"]
 
 
 async def test_a_tool_is_renamed_where_its_name_is_what_counts(tmp_path):
@@ -97,5 +111,7 @@ async def test_an_interrupt_stops_the_search_and_replies_are_not_bought_twice(tm
     running = asyncio.ensure_future(tune(path := write_suite(tmp_path), reader(), first))
     with pytest.raises(asyncio.CancelledError):
         await running
-    assert (await tune(path, reader(), second)).test.verdict == "better"
+    resumed = await tune(path, reader(), second)
+    whole = await tune(path, reader(), scripted_writer(describes), out=tmp_path / "whole")
+    assert (resumed.test.verdict, resumed.spent) == ("better", whole.spent)
     assert first.prompts[0].history[0].text not in [p.history[0].text for p in second.prompts]

@@ -9,10 +9,10 @@ from toolhone.core.files import write_atomic
 from toolhone.evals.settings import open_models
 from toolhone.models.registry import check_model, open_model, provider_of
 from toolhone.report.tune import BRIEF, DIFF, OVERLAY, REPORT, SUMMARY, brief_markdown, tune_text
+from toolhone.tune.evolve import require_gepa
 from toolhone.tune.output import overlay_text, skills_diff
 from toolhone.tune.result import Tuned
 from toolhone.tune.run import Tuning
-from toolhone.tune.writer import require_gepa
 
 
 def execute(tuning: Tuning) -> Tuned:

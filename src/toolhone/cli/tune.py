@@ -86,7 +86,7 @@ def command(
             seed=seed, writer=writer, growth=max_growth, max_trials=max_trials, schedule=schedule
         )
         tuning = Tuning(plan, folder, chosen)
-        for warning in tuning.split.warnings:
+        for warning in tuning.warnings:
             say(f"warning: {warning}")
         try:
             tuned = execute(tuning)

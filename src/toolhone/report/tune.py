@@ -25,12 +25,12 @@ def tune_text(
     worse = f"Got worse ({len(test.broken):,}): {listing(test.broken)}" if test.broken else ""
     sections = [
         [
-            _verdict(test, colour),
+            _verdict(tuned, colour),
             f"Tasks: {len(split.train):,} training, {len(split.validation):,} validation, "
             f"{len(split.test):,} test. Spent: {plural(tuned.spent.trials, 'trial')}, "
             f"{plural(tuned.spent.tokens, 'token')}.",
         ],
-        _changes(test) if found.edits else [_unchanged(tuned)],
+        _changes(test) if found.edits else [],
         [one_line(worse)] if worse else [],
         list(_edits(tuned, True, detailed, colour)),
         list(_edits(tuned, False, detailed, colour)),
@@ -58,8 +58,12 @@ def brief_markdown(tuned: Tuned) -> str:
     return "\n".join(lines).strip() + "\n" if lines else ""
 
 
-def _verdict(test: Comparison, colour: bool) -> str:
+def _verdict(tuned: Tuned, colour: bool) -> str:
+    test = tuned.test
     word = paint(test.verdict, _STYLES.get(test.verdict, "yellow"), colour)
+    if not tuned.found.edits:  # an interval would be of a run against itself
+        why = "no edit was kept" if tuned.found.decisions else "no edit was proposed"
+        return f"{word}: {why}. The test tasks pass {test.pass_rate.before:.1%} as they are"
     gain, low, high = (f"{100 * share:+.1f}" for share in (test.difference, *test.interval))
     return f"{word}: {gain} points (95% interval {low} to {high}), on tasks that no edit saw"
 
@@ -72,10 +76,6 @@ def _changes(test: Comparison) -> list[str]:
     )
     rows = [[name, f"{mean.before:{form}}", f"{mean.after:{form}}"] for name, mean, form in figures]
     return table(["test", "before", "after"], rows, "<>>")
-
-
-def _unchanged(tuned: Tuned) -> str:
-    return f"No edit was kept. The test tasks pass {tuned.test.pass_rate.before:.1%} as they are."
 
 
 def _edits(tuned: Tuned, kept: bool, detailed: bool, colour: bool) -> Iterator[str]:

@@ -83,6 +83,16 @@ class Originals:
                 return line.removeprefix(_bullet(line)).strip()
         return ""
 
+    def rule_anchor(self, skill: str) -> int:
+        """The line that a new rule follows: the last that names a tool, else the last rule."""
+        read = self.skills[skill]
+        lines, fenced = [], False
+        for number, line in enumerate(read.body.split("\n"), read.body_line):
+            fenced ^= line.lstrip().startswith("```")
+            if line.strip() and not fenced and not line.lstrip().startswith(("#", "```", "|")):
+                lines.append((any(tool in line for tool in self.tools), line[0] in "-*", number))
+        return max(lines)[2] if lines else read.text.rstrip().count("\n") + 1
+
     def overlay(self, edits: Sequence[Edit]) -> Overlay:
         tools: dict[str, dict[str, Any]] = {}
         names = {edit.piece.subject: edit.text for edit in edits if edit.piece.kind == "name"}

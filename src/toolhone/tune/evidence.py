@@ -10,7 +10,7 @@ from toolhone.core.tokens import count_tokens
 from toolhone.evals.tasks import Task
 from toolhone.tune.edits import Edit, Kind, Originals, Piece, combined, joined
 from toolhone.tune.examples import Example, example_of, make_example, telling_words, varied
-from toolhone.tune.faults import Fault, active_skill, rule_anchor
+from toolhone.tune.faults import Fault, active_skill
 from toolhone.tune.gates import lost_constraint
 from toolhone.tune.mechanical import confirmed_enum
 from toolhone.tune.notes import parameter_note, requests
@@ -38,7 +38,8 @@ class Evidence:
     def remedies(self, fault: Fault, faults: Sequence[Fault] = ()) -> Iterator[list[Edit]]:
         cause, tools = fault.cause, self.originals.tools
         if cause.kind == "skill_description" and cause.skill:
-            yield from self._for_choice("skill_", fault, cause.skill, cause.other)
+            other = cause.other if cause.other in self.originals.skills else None
+            yield from self._for_choice("skill_", fault, cause.skill, other)
             return
         if (skill := active_skill(fault)) and fault.failures:
             yield list(self._rule(skill, fault, faults))
@@ -124,7 +125,7 @@ class Evidence:
             rule = f'{such} say "{phrase}" in the answer.'
         else:
             return
-        piece = Piece("skill_rule", skill, key, rule_anchor(self.originals, skill))
+        piece = Piece("skill_rule", skill, key, self.originals.rule_anchor(skill))
         if rule:
             yield Edit(piece, rule, drawn_from=tuple(example.task for example in shown))
 
@@ -150,4 +151,4 @@ def _likeness(failure: Failure) -> str:
 def _phrase(failure: Failure) -> str:
     expected = failure.expected if isinstance(failure.expected, dict) else {}
     phrase = expected.get("contains", expected.get("equals"))
-    return " ".join(redact(phrase).split()) if isinstance(phrase, str) else ""
+    return " ".join(phrase.split()) if isinstance(phrase, str) and redact(phrase) == phrase else ""

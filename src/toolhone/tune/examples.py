@@ -15,7 +15,10 @@ from toolhone.evals.tasks import Task
 from toolhone.trace.vocabulary import COMMON
 
 _ADDRESS = "name@example.com"
-_SECRET_NAME = re.compile(r"(?i)passw|secret|token$|api_?key|credential")
+_SECRET_NAME = re.compile(
+    r"pass(?:w|code|phrase)|secret|credential|(?:api|access|private) ?key|token$"
+    r"|\b(?:pwd|pin|otp|cv[cv]|authorization)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,22 @@ def example_of(task: Task) -> Example | None:
 
 
 def make_example(task: Task, subject: str, arguments: dict[str, Any]) -> Example:
-    request, kept = " ".join(task.prompt.split()), {}
-    for name, value in arguments.items():
-        if _SECRET_NAME.search(name) and isinstance(value, str) and value:
-            request = request.replace(value, MASK)
-        elif value is not ABSENT and MASK not in compact_json(value := _clean(value)):
-            kept[name] = value
-    return Example(task.id, _clean(request), subject, kept)
+    kept = {name: _clean(v) for name, v in arguments.items() if v is not ABSENT}
+    shown = {
+        name: value
+        for name, value in kept.items()
+        if not any(_secrets({name: arguments[name]})) and MASK not in compact_json(value)
+    }
+    return Example(task.id, masked(" ".join(task.prompt.split()), task), subject, shown)
+
+
+def masked(text: str, task: Task) -> str:
+    """Less addresses, keys, and whatever the task passes to a parameter that is named as secret."""
+    calls = [pattern.args for entry in task.expect.calls or () for pattern in entry]
+    calls += [call.args for call in task.setup]
+    for secret in sorted(_secrets(list(map(_literal, calls))), key=len, reverse=True):
+        text = _mention(secret).sub(MASK, text)
+    return str(_clean(text))
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -102,6 +114,16 @@ def varied(examples: Sequence[Example], most: int) -> list[Example]:
         left.remove(best)
         seen.update(_stems(best), best.derived)
     return chosen
+
+
+def _secrets(value: Any) -> Iterator[str]:
+    for name, inner in value.items() if isinstance(value, dict) else ():
+        if _SECRET_NAME.search(" ".join(words(name))):
+            yield from (str(leaf) for leaf in leaves(inner) if not isinstance(leaf, bool))
+        else:
+            yield from _secrets(inner)
+    for inner in value if isinstance(value, list) else ():
+        yield from _secrets(inner)
 
 
 def _stems(example: Example) -> list[str]:

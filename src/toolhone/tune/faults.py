@@ -8,6 +8,7 @@ from toolhone.evals.tasks import Task
 from toolhone.trace.blame import blame
 from toolhone.trace.suspects import Cause
 from toolhone.tune.edits import Edit, Originals
+from toolhone.tune.examples import masked
 from toolhone.tune.lab import Outcome
 
 
@@ -19,6 +20,10 @@ class Fault:
     cause: Cause
     failures: list[Failure]
     events: list[Event]
+
+    @property
+    def why(self) -> str:
+        return masked(" ".join(failure.message for failure in self.failures), self.task)
 
 
 def faults_of(
@@ -40,17 +45,6 @@ def faults_of(
             ]
             found.append(Fault(outcome.task, cause, failures, events))
     return found
-
-
-def rule_anchor(originals: Originals, skill: str) -> int:
-    """The line that a new rule follows: the last that names a tool, else the last rule."""
-    read = originals.skills[skill]
-    lines, fenced = [], False
-    for number, line in enumerate(read.body.split("\n"), read.body_line):
-        fenced ^= line.lstrip().startswith("```")
-        if line.strip() and not fenced and not line.lstrip().startswith(("#", "```", "|")):
-            lines.append((any(tool in line for tool in originals.tools), line[0] in "-*", number))
-    return max(lines)[2] if lines else read.text.rstrip().count("\n") + 1
 
 
 def active_skill(fault: Fault) -> str | None:

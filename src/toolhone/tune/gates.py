@@ -16,7 +16,13 @@ from toolhone.core.words import terms
 from toolhone.trace.vocabulary import COMMON
 from toolhone.tune.edits import Edit, Originals, combined
 
-_LITERAL = re.compile(r"`[^`\n]+`|(?<![\w.])\d+(?:[.,]\d+)*|\b[A-Z]{2,}(?:[-:/][A-Z]{2,})+\b")
+_LITERAL = re.compile(
+    r"""`[^`\n]+`|(?<!\w)(?:"[^"\s]+"|'[^'\s]+')"""  # a name or a value
+    r"|https?://\S*[\w/]|(?<![\w.+-])[\w.+-]+@[\w.-]*\w"
+    r"|(?<![\w.])\d+(?:[.,]\d+)*"
+    r"|\b(?:[A-Z]{2,}(?:[-:/][A-Z]{2,})+|UTC|[KMG]i?B|(?:milli)?seconds|minutes|hours|cents|bytes)\b",
+    re.ASCII,
+)
 # A rule may be reworded within its kind, and may not lose its kind.
 _RULE_KINDS = tuple(
     re.compile(words, re.IGNORECASE)
@@ -26,7 +32,11 @@ _RULE_KINDS = tuple(
         r"\b(?:only|unless|except)\b|[仅僅只]",
         r"\b(?:at most|up to|max(?:imum)?|limit\w*)\b|最多",
         r"\b(?:at least|min(?:imum)?)\b|至少",
-        r"\b(?:before|first|after|permanent\w*|defaults?|one of)\b|之前|之[后後]|默[认認]",
+        r"\b(?:before|first)\b|之前",
+        r"\bafter\b|之[后後]",
+        r"\bpermanent\w*|永久",
+        r"\bdefaults?\b|默[认認]",
+        r"\b(?:one of|either)\b",
     )
 )
 _KEPT_WORDS = 0.6
@@ -53,15 +63,14 @@ def objection(originals: Originals, edit: Edit, beside: Sequence[Edit], growth: 
 
 
 def lost_constraint(old: str, new: str) -> str:
-    """A number, a quoted name or a rule that `old` states and `new` does not."""
+    """A number, unit, quoted name, address or rule that `old` states and `new` does not."""
+    for literal in _LITERAL.findall(old):
+        bare = re.escape(literal.strip("`\"'"))
+        number, word = rf"(?<!\d)(?<!\d[.,]){bare}(?![.,]?\d)", rf"(?<!\w){bare}(?!\w)"
+        if not re.search(number if literal[0].isdigit() else word, new, re.ASCII):
+            return str(literal)
     if old in new:
         return ""
-    stated = {literal.strip("`") for literal in _LITERAL.findall(new)} | set(
-        re.findall(r"\w+", new)
-    )
-    for literal in _LITERAL.findall(old):
-        if literal.strip("`") not in stated:
-            return str(literal)
     for sentence in sentences(old):
         for kind in _RULE_KINDS:
             if kind.search(sentence) and not any(

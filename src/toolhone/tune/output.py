@@ -2,12 +2,16 @@
 
 import difflib
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import read_bytes, read_text, write_atomic
+from toolhone.core.files import decode, encoding_of, read_bytes, read_text, write_atomic
 from toolhone.core.skills import Skill
 from toolhone.tune.result import Tuned
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def overlay_text(tuned: Tuned) -> str:
@@ -26,8 +30,8 @@ def skills_diff(tuned: Tuned) -> str:
     for name, text in tuned.originals.skill_texts(tuned.found.edits).items():
         skill = tuned.originals.skills[name]
         path = Path(os.path.relpath(skill.path)).as_posix()
-        old, new = (_lines(_as_saved(each, skill)) for each in (skill.text, text))
-        lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}")
+        saved, _ = _saved(skill)
+        lines += difflib.unified_diff(saved, _merged(saved, skill, text), f"a/{path}", f"b/{path}")
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )
@@ -42,15 +46,28 @@ def apply_skills(tuned: Tuned) -> list[Path]:
             message = f"{skill.path} changed during the run, so nothing was applied."
             raise ToolhoneError("RESULTS_DIFFER", message, f"The diff is in {tuned.folder}.")
     for skill, text in skills.items():
-        write_atomic(skill.path, _as_saved(text, skill).encode(skill.encoding))
+        saved, encoding = _saved(skill)
+        write_atomic(skill.path, "".join(_merged(saved, skill, text)).encode(encoding))
     return [skill.path for skill in skills]
 
 
-def _as_saved(text: str, skill: Skill) -> str:
-    has_returns = "\r\n" in read_bytes(skill.path).decode(skill.encoding, "replace")
-    return text.replace("\n", "\r\n") if has_returns else text
+def _saved(skill: Skill) -> tuple[list[str], str]:
+    """Its lines with their own ends, and an encoding that leaves a byte order mark in the first."""
+    with suppress(ToolhoneError):
+        data = read_bytes(skill.path)
+        if decode(data, skill.name) == skill.text:
+            encoding = encoding_of(data).removesuffix("-sig")
+            if encoding in ("utf-16", "utf-32"):
+                encoding += "-le" if data.startswith(b"\xff") else "-be"
+            return _LINE.findall(data.decode(encoding)), encoding
+    return _LINE.findall(skill.text), "utf-8"  # it has changed, or gone, since the run began
 
 
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + [last] * bool(last)
+def _merged(saved: list[str], skill: Skill, text: str) -> list[str]:
+    """The lines of `text`. Those that are not new stay as they were saved."""
+    old, new = _LINE.findall(skill.text), _LINE.findall(text)
+    end = saved[0].removeprefix(saved[0].rstrip("\r\n")) or "\n"
+    lines: list[str] = []
+    for change, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        lines += saved[a:b] if change == "equal" else [n.replace("\n", end) for n in new[c:d]]
+    return lines

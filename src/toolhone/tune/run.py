@@ -3,12 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
-
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import read_bytes, write_atomic
 from toolhone.core.skills import read_skill
-from toolhone.core.text import listing
 from toolhone.evals.compare import compare_results
 from toolhone.evals.manifest import fingerprints
 from toolhone.evals.plan import Plan
@@ -18,15 +14,16 @@ from toolhone.models.base import Model
 from toolhone.tune.briefs import briefs_of, weak_spots
 from toolhone.tune.edits import Originals
 from toolhone.tune.evidence import Evidence
+from toolhone.tune.evolve import BATCH, evolve
+from toolhone.tune.examples import example_of
 from toolhone.tune.faults import Fault, faults_of
 from toolhone.tune.lab import Lab
 from toolhone.tune.mechanical import check_fixes
 from toolhone.tune.result import Found, Tuned
+from toolhone.tune.resume import store_found, stored_found
 from toolhone.tune.search import Search
 from toolhone.tune.split import Split, split_tasks, subject_of
-from toolhone.tune.writer import BATCH, write_edits
 
-FOUND = "search.json"
 GROWTH = 250  # tokens, for each tool or skill
 
 _ROUNDS = 3
@@ -60,7 +57,8 @@ class Tuning:
             "allowance": str(options.growth),
             "trials": str(options.schedule.trials),
         }
-        self._found = self._resumed()
+        self._found = stored_found(folder, self._marks)
+        self.warnings = [*split.warnings, *self._lack_of_examples()]
 
     async def run(self, model: Model, judge: Model, writer: Model | None = None) -> Tuned:
         schedule, tasks = self.options.schedule, self.split.test
@@ -76,14 +74,14 @@ class Tuning:
         )
         if not (found := self._found):
             found = await self._search(lab, writer)
-            write_atomic(self.folder / FOUND, msgspec.json.format(msgspec.json.encode(found)))
+            store_found(self.folder, found)
         lab.spent = replace(found.spent)
         before = await lab.test([], tasks, "before")
         after = await lab.test(found.edits, tasks, "after") if found.edits else before
         test = compare_results(before, after)
         # That both tools and skills changed is no news here.
         own = [warning for warning in test.warnings if "may be the cause" not in warning]
-        warnings = [*self.split.warnings, *after.warnings, *own]
+        warnings = [*self.warnings, *after.warnings, *own]
         return Tuned(self.folder, self.originals, self.split, found, test, lab.spent, warnings)
 
     async def _search(self, lab: Lab, writer: Model | None) -> Found:
@@ -94,7 +92,7 @@ class Tuning:
         fixes = list(check_fixes(self.originals, evidence.examples))
         if writer:
             await search.consider(fixes)
-            await write_edits(search, writer, self.split.train, faults, self.options.seed)
+            await evolve(search, writer, self.split.train, faults, self.options.seed)
         else:
             await search.consider([*fixes, *evidence.propose(faults, ())])
             await self._refine(search, evidence)
@@ -107,7 +105,7 @@ class Tuning:
             weak_spots(baseline),
             list(briefs_of(baseline, left, self.originals)),
             {
-                fault.task.id: " ".join(failure.message for failure in fault.failures)
+                fault.task.id: fault.why
                 for fault in left
                 if not any(evidence.remedies(fault, faults))
             },
@@ -123,6 +121,16 @@ class Tuning:
                 return
             faults = faults_of(await lab.measure(search.kept, tasks), self.originals, search.kept)
             await search.consider(evidence.propose(faults, search.decisions), splits=1)
+
+    def _lack_of_examples(self) -> list[str]:
+        train = self.split.train
+        bare = sum(not example_of(task) for task in train)
+        if self.options.writer or not self.originals.tools or 2 * bare <= len(train):
+            return []
+        return [
+            f"{bare:,} of {len(train):,} training tasks expect no call or skill by name, so they "
+            "give no example to edit from. Add `calls` to them, or pass --writer MODEL."
+        ]
 
     def _round(self, number: int) -> list[Task]:
         train = self.split.train
@@ -143,25 +151,6 @@ class Tuning:
             raise ToolhoneError("BUDGET_TOO_SMALL", message, f"Pass --max-trials {least} or more.")
         return options.max_trials
 
-    def _resumed(self) -> Found | None:
-        path, fix = self.folder / FOUND, "Name another folder with --out."
-        if not path.exists():
-            if (
-                self.folder.exists()
-                and not (self.folder / "search").is_dir()
-                and _is_used(self.folder)
-            ):
-                message = f"{self.folder} holds something that is not a run of `toolhone tune`."
-                raise ToolhoneError("RESULTS_DIFFER", message, fix)
-            return None
-        found = _read_found(path, fix)
-        if changed := [part for part, mark in self._marks.items() if found.marks.get(part) != mark]:
-            message = (
-                f"{self.folder} holds a finished search, and the {listing(changed)} changed since."
-            )
-            raise ToolhoneError("RESULTS_DIFFER", message, fix)
-        return found
-
 
 def _remains(fault: Fault, search: Search) -> bool:
     """No edits mended it. If it was not run again, none that was kept bears on it."""
@@ -172,10 +161,8 @@ def _remains(fault: Fault, search: Search) -> bool:
 
 
 def _originals(plan: Plan) -> Originals:
+    plan.require_servers()
     lists = [each for each in plan.listings if each.source]
-    for each in lists:
-        if each.error:
-            raise each.error
     paths = {
         (name, Path(skill.read(lambda note: None).path))
         for skills in {id(each): each for each in plan.skills.values()}.values()
@@ -192,20 +179,3 @@ def _originals(plan: Plan) -> Originals:
             "Choose tasks that share them with --tag, or name one source with --tools.",
         )
     return Originals(lists[0].original if lists else {}, skills)
-
-
-def _is_used(folder: Path) -> bool:
-    return not folder.is_dir() or any(not entry.name.startswith(".") for entry in folder.iterdir())
-
-
-def _read_found(path: Path, fix: str) -> Found:
-    try:
-        data = msgspec.json.decode(read_bytes(path))
-        if isinstance(data, dict) and data.get("version") != Found.version:
-            message = (
-                f"{path} has version {data.get('version')}; this toolhone reads {Found.version}."
-            )
-            raise ToolhoneError("NEWER_VERSION", message, "Upgrade toolhone.")
-        return msgspec.convert(data, Found)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise ToolhoneError("NOT_RESULTS", f"{path}: {error}.", fix) from None

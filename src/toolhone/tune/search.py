@@ -77,7 +77,7 @@ class Search:
         if not self.kept:
             return
         checks = (self.lab.max_trials - self.lab.reserved) // _TRIALS_A_CHECK
-        for _, group in zip(range(checks), self._groups(await self._doubts()), strict=False):
+        for _, group in zip(range(checks), self._groups(await self._gains()), strict=False):
             rest = [edit for edit in self.kept if edit not in group]
             subjects = {edit.piece.subject for edit in group}
             own = [task for task in self.validation if subject_of(task) in subjects]
@@ -105,8 +105,8 @@ class Search:
             self._decide(group, True, f"of {of}, {without:g} pass without it, {with_it:g} with it")
         return without < with_it
 
-    async def _doubts(self) -> dict[str, float]:
-        """For each subject, how little the edits gained on its own tasks."""
+    async def _gains(self) -> dict[str, float]:
+        """For each subject, what the edits gained on its own tasks."""
         sides: list[list[Outcome]] = [
             await self.lab.measure(edits, self.validation) for edits in ([], self.kept)
         ]
