@@ -13,7 +13,7 @@ import toolhone
 from tests.mock_provider import MockProvider
 from tests.scripted import call
 from tests.support import EXAMPLES, ROOT, toolhone_json
-from toolhone.cli import cli
+from toolhone.cli.group import cli
 from toolhone.report.rules import all_rules
 
 PINNED = ROOT / "tests/released/surface.txt"

@@ -13,7 +13,7 @@ import pytest
 
 from tests.support import EXAMPLES, ROOT, toolhone
 from toolhone.audit.skills.markdown import parse
-from toolhone.cli import cli
+from toolhone.cli.group import cli
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *EXAMPLES.glob("*/README.md")])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

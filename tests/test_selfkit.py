@@ -5,7 +5,7 @@ from importlib.resources import files
 import pytest
 
 from tests.support import EXAMPLES, TOOLHONE, toolhone, toolhone_json
-from toolhone.cli import cli
+from toolhone.cli.group import cli
 from toolhone.selfkit import toolset
 
 SKILL = files("toolhone") / "skill/toolhone/SKILL.md"

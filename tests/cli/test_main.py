@@ -4,7 +4,7 @@ import click
 import pytest
 
 from tests.support import toolhone, toolhone_json
-from toolhone.cli import cli
+from toolhone.cli.group import cli
 
 
 def commands(group=cli, path=()):
