@@ -2,7 +2,10 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -27,7 +30,23 @@ _COMMANDS = {
 _CHECK_DISK = "Check the path, its permissions and the disk."
 
 
+@contextmanager
+def _reader_may_leave() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # click would exit 1, which here means findings
+        raise click.exceptions.Exit(141) from None
+
+
 class _LazyGroup(click.Group):
+    @_reader_may_leave()
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args)
+
+    @_reader_may_leave()
+    def invoke(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -66,10 +85,6 @@ def dispatch() -> int:
     """Exit 0 when fine, 1 on findings or a failed gate, 2 when the job could not be done."""
     try:
         return int(cli.main(prog_name="toolhone", standalone_mode=False) or 0)
-    except SystemExit as ending:
-        if isinstance(ending.__context__, BrokenPipeError):  # click's 1 would mean findings
-            raise ending.__context__ from None
-        raise
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         return 2
@@ -88,7 +103,7 @@ def _explained(error: Exception) -> ToolhoneError:
     if isinstance(error, click.ClickException):
         return ToolhoneError("OS_ERROR", error.format_message(), _CHECK_DISK)
     if isinstance(error, OSError):
-        cause = f"{error.filename or 'The system refused'}: {error.strerror or error}."
+        cause = f"{error.filename or 'Reading or writing failed'}: {error.strerror or error}."
         return ToolhoneError("OS_ERROR", cause, _CHECK_DISK)
     if os.environ.get("TOOLHONE_DEBUG"):
         raise error
