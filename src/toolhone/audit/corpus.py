@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from toolhone.core.config import Config
 from toolhone.core.errors import ToolhoneError
@@ -14,8 +14,7 @@ from toolhone.core.tools import ToolSpec
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Server:
+class Server(NamedTuple):
     """What a server said about itself, beside its tools."""
 
     label: str

@@ -1,9 +1,8 @@
 """Which findings the user wants: options, the configuration's defaults, and suppressions."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolhone.audit.engine import PROBE_RULES, RULE_PACKAGES
 from toolhone.audit.rule import Rule, rule_ids
@@ -42,8 +41,7 @@ _SUPPRESS: Schema = {
 }
 
 
-@dataclass(frozen=True)
-class Suppression:
+class Suppression(NamedTuple):
     rule: str  # a rule's id or a category
     reason: str
     subject: str = "*"
@@ -52,8 +50,7 @@ class Suppression:
         return self.rule in (finding.rule, finding.category) and is_about(finding, [self.subject])
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     select: frozenset[str]
     ignore: frozenset[str]
     targets: frozenset[str]

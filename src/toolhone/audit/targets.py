@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from toolhone.audit.corpus import Corpus
 from toolhone.core.findings import Severity
@@ -13,8 +13,7 @@ AS_OF = "2026-12-25"
 _COMBINATORS = ("oneOf", "anyOf", "allOf")
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     id: str
     label: str
     name_letters: str = ""  # a character class
@@ -97,8 +96,7 @@ ANTHROPIC_STRICT_REFUSED = (
 ANTHROPIC_STRICT = {"strict tools": 20, "optional parameters": 24, "parameters with a union": 16}
 
 
-@dataclass(frozen=True)
-class Refusers:
+class Refusers(NamedTuple):
     """The targets that refuse something. It is false if there are none."""
 
     targets: tuple[Target, ...]

@@ -8,7 +8,6 @@ from toolhone.core.documents import parse_toml
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import may_read, read_text
 from toolhone.core.parameters import Schema
-from toolhone.core.validation import Validator
 
 CONFIG_VERSION = 1
 
@@ -41,6 +40,8 @@ class Config:
         return self.data.get(key)
 
     def require(self, schema: Schema) -> None:
+        from toolhone.core.validation import Validator  # slow to load, and often not needed
+
         if violations := Validator(schema).violations(self.data):
             raise self.error(" ".join(violation.message for violation in violations))
 

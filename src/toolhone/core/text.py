@@ -1,6 +1,5 @@
 """Small pieces of wording that messages share."""
 
-import difflib
 import json
 import re
 from collections.abc import Iterable
@@ -44,6 +43,8 @@ def listing(items: Iterable[str], joiner: str = "and", most: int = 8) -> str:
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The choice that `word` is likeliest to be a slip for."""
+    import difflib
+
     by_fold = {choice.casefold(): choice for choice in choices}
     close = difflib.get_close_matches(word[:200].casefold(), by_fold, n=1, cutoff=cutoff)
     return by_fold[close[0]] if close else None

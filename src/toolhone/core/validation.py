@@ -1,8 +1,7 @@
 """JSON Schema validation, with messages that a model or a person can act on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import jsonschema_rs
 
@@ -31,8 +30,7 @@ _FORMATS = {
 }
 
 
-@dataclass(frozen=True)
-class Violation:
+class Violation(NamedTuple):
     """One way in which a value breaks a schema."""
 
     at: Pointer

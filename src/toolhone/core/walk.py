@@ -77,7 +77,7 @@ def identity(path: Path) -> object:
 
 
 def _prefix(folder: Path) -> str:
-    return Path(os.path.abspath(folder)).as_posix().rstrip("/") + "/"  # noqa: PTH100
+    return os.path.abspath(folder).replace(os.sep, "/").rstrip("/") + "/"  # noqa: PTH100
 
 
 def _inherited(root: Path) -> _Ignores:

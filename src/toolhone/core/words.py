@@ -13,13 +13,16 @@ else:
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # These wide ranges take milliseconds to compile, so that waits for text that needs them.
 _WORD = rf"[{_CJK}]+|[A-Z]{{2,}}s?(?![a-z])|[A-Z]?[^\W\d_A-Z{_CJK}]+|[A-Z]|\d+"
+_CJK_LEAD = re.compile(rb"[\xe3-\xed]")  # their first bytes in UTF-8
 _ASCII_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|[0-9]+")
 _STEMMER = Stemmer("english")
 _STEMMER_LOCK = threading.Lock()  # a stemmer keeps state while it works
 
 
 def has_cjk(text: str) -> bool:
-    return not text.isascii() and max(text) >= _CJK[0] and bool(re.search(f"[{_CJK}]", text))
+    if text.isascii() or not _CJK_LEAD.search(text.encode("utf-8", "ignore")):
+        return False
+    return bool(re.search(f"[{_CJK}]", text))
 
 
 def words(text: str) -> list[str]:

@@ -1,8 +1,8 @@
 """Each declared ceiling, beside the size of what it limits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from toolhone.audit.budgets.load_sets import load_sets
 from toolhone.audit.budgets.project import INSTRUCTION_FILES, Project
@@ -15,16 +15,14 @@ from toolhone.core.skills import is_skill_file, parse_skill
 from toolhone.core.tokens import count_tokens
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(NamedTuple):
     what: str  # as the start of a sentence
     tokens: int
     subject: Subject
     at: Location
 
 
-@dataclass(frozen=True)
-class Ceiling:
+class Ceiling(NamedTuple):
     key: tuple[str, ...]  # under `budget`
     limit: int
     sizes: list[Size]  # one for each thing that a pattern matches

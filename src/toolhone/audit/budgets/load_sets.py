@@ -1,16 +1,14 @@
 """What one route or stage loads, at least, typically and at most."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolhone.audit.budgets.project import Project
 from toolhone.audit.corpus import Corpus
 from toolhone.audit.skills.library import Text
 
 
-@dataclass(frozen=True)
-class LoadSet:
+class LoadSet(NamedTuple):
     name: str
     least: int
     typical: int

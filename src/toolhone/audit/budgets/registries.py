@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolhone.audit.budgets.project import TOOL_FILES, Project
 from toolhone.audit.corpus import Corpus
@@ -23,8 +22,7 @@ _NUMBERS = {"两": 2, "兩": 2} | {
 }
 
 
-@dataclass(frozen=True)
-class Registry:
+class Registry(NamedTuple):
     name: str
     at: Location  # of the list
     ids: list[str]

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from toolhone.audit.budgets.duplicates import content_key, scope
 from toolhone.audit.budgets.project import Project
@@ -18,8 +18,7 @@ _KEYWORDS = """type properties required items enum description title default for
 maximum minLength maxLength minItems maxItems additionalProperties examples const anyOf oneOf"""
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     """A code block or a table, and the fields that it lists."""
 
     text: Text
@@ -38,8 +37,7 @@ class Shape:
         return content_key([self.content])
 
 
-@dataclass(frozen=True)
-class Stray:
+class Stray(NamedTuple):
     name: str
     owner: str
     shape: Shape

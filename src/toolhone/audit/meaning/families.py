@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from toolhone.audit.corpus import Corpus
 from toolhone.audit.meaning.job import Job, jobs
@@ -29,8 +28,7 @@ _CONTROLS = frozenset({"run", "start", "stop", "pause", "resume", "restart", "re
 _EDITS = frozenset({"create", "add", "update", "write", "delete", "submit", "sort"})
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(NamedTuple):
     kind: Kind
     members: list[Job]
     subject: str  # the words that its members share, for the name of their replacement

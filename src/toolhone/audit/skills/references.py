@@ -4,11 +4,10 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from toolhone.audit.corpus import Corpus
@@ -28,8 +27,7 @@ _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|/|www\.|[\w-]+\.(?:com|org|io|dev|ne
 _SAMPLES = re.compile(r"(?:^|/)(?:assets|templates?|examples?)/|template|example", re.I)
 
 
-@dataclass(frozen=True)
-class Broken:
+class Broken(NamedTuple):
     fault: Fault
     source: Text
     line: int

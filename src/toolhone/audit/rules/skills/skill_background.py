@@ -10,7 +10,7 @@ from toolhone.core.skills import Skill
 from toolhone.core.text import shorten
 from toolhone.core.tokens import count_tokens
 
-_MANY_TOKENS = 90
+_LONG = {"en": 450, "zh": 120}  # characters: about 90 tokens
 _PAST = (
     *(" was ", " were ", " centur", " originally ", " became ", " evolved ", " invented ", "istor"),
     *("世纪", "世紀", "最早", "年代", "起源", "历史", "歷史"),
@@ -30,10 +30,11 @@ def skill_background(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     for headings, run in groupby(paragraphs, lambda block: block.headings):
         blocks = list(run)
         text = "\n".join([block.text for block in blocks])
-        if len(text) < (_MANY_TOKENS * 4 if procedure.language == "en" else _MANY_TOKENS):
+        if len(text) < _LONG[procedure.language]:
             continue
         is_titled = headings and cues.BACKGROUND_HEADING.search(headings[-1])
-        if (is_titled or _tells_history(text)) and (tokens := count_tokens(text)) >= _MANY_TOKENS:
+        if is_titled or _tells_history(text):
+            tokens = count_tokens(text)
             yield Problem(
                 message=f'{tokens:,} tokens explain and do not instruct: "{shorten(text, 60)}"',
                 at=blocks[0].line,
