@@ -125,15 +125,38 @@ async def test_word_lists_keep_their_levels(tmp_path):
 
 
 @needs_all
-async def test_each_footnote_stays_with_its_mark(tmp_path):
-    text = "One[^1] two[^2] three.\n\n[^1]: Green & black\n\n[^2]: White\n"
-    subprocess.run(["pandoc", "-o", "tea.docx"], input=text.encode(), cwd=tmp_path, check=True)
-    assert await markdown_of(tmp_path / "tea.docx") == text
+@pytest.mark.parametrize("name", ["tea.docx", "tea.odt", "tea.rtf"])
+async def test_each_footnote_stays_with_its_mark(tmp_path, name):
+    text = "Tea.\n\nOne[^1] two[^2] three.\n\n[^1]: Green & black\n\n[^2]: White\n"
+    subprocess.run(["pandoc", "-s", "-o", name], input=text.encode(), cwd=tmp_path, check=True)
+    assert await markdown_of(tmp_path / name) == text
 
 
-async def test_western_text_is_not_taken_for_chinese(tmp_path):
-    (tmp_path / "a.txt").write_bytes("Müller wohnt in Köln und grüßt".encode("cp1252"))
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Müller wohnt in Köln und grüßt", "cp1252"), ("緑茶は八十度のお湯でいれます。", "shift_jis")],
+)
+async def test_other_text_is_not_taken_for_chinese(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
     assert (await convert(tmp_path, "a.txt")).code == "BAD_ENCODING"
+
+
+async def test_a_guessed_encoding_is_noted(tmp_path):
+    (tmp_path / "a.txt").write_bytes("녹차".encode("euc-kr"))
+    assert "was read as Chinese (GB18030)" in (await convert(tmp_path, "a.txt")).text
+
+
+@pytest.mark.parametrize(
+    ("name", "stream", "start"),
+    [
+        ("a.xlsx", "EncryptedPackage", b""),
+        ("a.doc", "WordDocument", bytes.fromhex("eca501014d2009040000f013")),  # LibreOffice's
+    ],
+)
+async def test_an_office_file_with_a_password_is_named_as_that(tmp_path, name, stream, start):
+    header = b"\xd0\xcf\x11\xe0".ljust(512, b"\0")
+    (tmp_path / name).write_bytes(header + start + stream.encode("utf-16-le"))
+    assert (await convert(tmp_path, name)).code == "ENCRYPTED"
 
 
 @needs_extra

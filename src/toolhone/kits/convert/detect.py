@@ -35,6 +35,7 @@ _PARTS: dict[str, Kind] = {
     "content.xml": "odt",
 }
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_GUESSED = "It is not UTF-8, and was read as Chinese (GB18030). If that is wrong, save it as UTF-8."
 _HTML = re.compile(rb"(?i)\W*(<\?xml[^>]*>\s*)?<(!doctype html|html)")
 
 
@@ -56,10 +57,13 @@ def detect(data: bytes, name: str, forced: Kind | None, unpacked_limit: int) -> 
     )
 
 
-def text_of(data: bytes, name: str, charset: str = "") -> str:
-    """A byte order mark decides; then UTF-8, the declared character set and GB18030 are tried."""
+def text_of(data: bytes, name: str, charset: str = "") -> tuple[str, list[str]]:
+    """The text, and a note if its encoding was guessed.
+
+    A byte order mark decides; then UTF-8, the declared character set and GB18030 are tried.
+    """
     if encoding_of(data) != "utf-8":
-        return decode(data, name)
+        return decode(data, name), []
     if b"\0" in data:
         message = f"{name} is in no format that can be converted."
         raise ToolhoneError("UNSUPPORTED", message, "Save it as PDF, DOCX, XLSX, PPTX or text.")
@@ -67,13 +71,20 @@ def text_of(data: bytes, name: str, charset: str = "") -> str:
     charset = charset or (declared[1].decode() if declared else "")
     if re.fullmatch("(?i)iso-8859-1|latin-?1", charset):
         charset = "cp1252"  # as in browsers
-    # Western text often decodes as GB18030 too, but its accents stand alone.
-    high = re.findall(rb"[\x80-\xff]+", data[: 2**20])
-    is_chinese = 2 * sum(len(run) == 1 for run in high) <= sum(len(run) for run in high if run[1:])
-    for encoding in ("utf-8", charset, "gb18030" * is_chinese):
+    for encoding in ("utf-8", charset):
         with suppress(UnicodeError, LookupError):
-            return decode(data.decode(encoding).encode(), name)
-    return decode(data, name)  # which says where it is not UTF-8
+            return decode(data.decode(encoding).encode(), name), []
+    with suppress(UnicodeError):
+        if _looks_chinese(data[: 2**20]):
+            return decode(data.decode("gb18030").encode(), name), [_GUESSED]
+    return decode(data, name), []  # which says where it is not UTF-8
+
+
+def _looks_chinese(data: bytes) -> bool:
+    """Western text and Shift-JIS often decode as GB18030 too, but to its rare characters."""
+    characters = re.findall(rb"(?s)[\x80-\xff].?", data)
+    common = re.compile(rb"[\xa1-\xf7][\xa1-\xfe]")  # the range of GB2312
+    return 2 * sum(bool(common.match(each)) for each in characters) >= len(characters)
 
 
 def encrypted(name: str) -> ToolhoneError:
@@ -96,7 +107,7 @@ def _packed(data: bytes, name: str, limit: int) -> Kind | None:
 
 def _marked(data: bytes, name: str) -> Kind | None:
     if data.startswith(_COMPOUND_FILE):
-        if "EncryptedPackage".encode("utf-16-le") in data:
+        if "EncryptedPackage".encode("utf-16-le") in data or _is_locked_doc(data):
             raise encrypted(name)
         return "doc" if "WordDocument".encode("utf-16-le") in data else None
     start = data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")
@@ -105,3 +116,9 @@ def _marked(data: bytes, name: str) -> Kind | None:
     if start.startswith(b"{\\rtf"):
         return "rtf"
     return "html" if _HTML.match(start) else None
+
+
+def _is_locked_doc(data: bytes) -> bool:
+    """Word's header starts a sector of the file, and has the flag `fEncrypted` in its 12th byte."""
+    headers = re.finditer(rb"(?s)\xec\xa5.{9}(.)", data)
+    return next((bool(h[1][0] & 1) for h in headers if h.start() % 64 == 0), False)

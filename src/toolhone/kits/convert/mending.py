@@ -13,13 +13,15 @@ _NOTE = "\ufdd1"  # another, on each side of a footnote's number
 _BODY, _NOTES = "word/document.xml", ("word/footnotes.xml", "word/endnotes.xml")
 _STYLES = "xl/styles.xml"
 _PERCENTS = {b"9": b"0%", b"10": b"0.00%"}  # Excel's own number formats, by id
+_RTF_NOTE = re.compile(rb"\{(?:\\\*)?\\footnote\b")
+_RTF_BRACE = re.compile(rb"\\.|[{}]")
 _CELL = re.compile(
     rb"<c( [^<>/]*)>(?:<f[^<>/]*>([^<]+)</f>|<f[^<>]*/>)?(?:<v>([^<]*)</v>|<v ?/>)?</c>"
 )
 
 
 def mended(data: bytes, kind: Kind) -> bytes:
-    mend = {"docx": _word, "xlsx": _workbook, "rtf": _rtf, "html": _html}.get(kind)
+    mend = {"docx": _word, "odt": _odt, "xlsx": _workbook, "rtf": _rtf, "html": _html}.get(kind)
     return mend(data) if mend else data
 
 
@@ -85,6 +87,25 @@ def _with_levels(body: bytes) -> bytes:
     return re.sub(rb"(?s)<w:pPr>(?:(?!<w:pPr>).)*?</w:pPr>(?!</w:pPrChange)", marked, body)
 
 
+def _odt(data: bytes) -> bytes:
+    """xberg puts all the marks of notes on every paragraph, so the notes become last paragraphs."""
+    package = zipfile.ZipFile(io.BytesIO(data))
+    added: list[bytes] = []
+
+    def numbered(note: re.Match[bytes]) -> bytes:
+        number = f"{_NOTE}{len(added) + 1}{_NOTE}".encode()
+        body = note[0].partition(b"<text:note-body")[2].partition(b">")[2]
+        spaced = re.sub(rb"</text:p>|<text:(?:s|tab|line-break)\b[^<>]*/>", b" ", body)
+        text = b" ".join(re.sub(rb"<[^<>]*>", b"", spaced).split())
+        added.append(b"<text:p>%s: %s</text:p>" % (number, text))
+        return number
+
+    note = rb"(?s)<text:note (?:(?!<text:note ).)*?</text:note>"
+    content = re.sub(note, numbered, package.read("content.xml"))
+    content = content.replace(b"</office:text>", b"".join(added) + b"</office:text>")
+    return _rewritten(package, {"content.xml": content}) if added else data
+
+
 def _workbook(data: bytes) -> bytes:
     """xberg gives 7 for 007, 0.15 for 15%, and nothing for a formula that has no saved value."""
     book = zipfile.ZipFile(io.BytesIO(data))
@@ -143,7 +164,24 @@ def _rtf(data: bytes) -> bytes:
     for style, level in re.findall(rb"(?i)\{\\s(\d+)[^;{}]{0,999}? heading ([1-6]);", data)[:20]:
         marked = rb"\g<0>\\outlinelevel%d" % (int(level) - 1)
         data = re.sub(rb"(?<!\{)\\s%s(?=\\)" % style, marked, data)
-    return data
+    return _rtf_notes(data)
+
+
+def _rtf_notes(data: bytes) -> bytes:
+    """xberg keeps a note's mark and drops its text, so the notes become last paragraphs."""
+    kept, added, at = [], list[bytes](), 0
+    while note := _RTF_NOTE.search(data, at):
+        depth, end = 1, len(data)
+        for brace in _RTF_BRACE.finditer(data, note.end()):
+            if not (depth := depth + {b"{": 1, b"}": -1}.get(brace[0], 0)):
+                end = brace.start()
+                break
+        text = re.sub(rb"\\(?:pard?|line|chftn|tab)\b ?|\\~", b"{ }", data[note.end() : end])
+        added.append(rb"{\pard\plain \u64977?%d\u64977?: %s\par}" % (len(added) + 1, text))
+        kept.append(data[at : note.start()])
+        at = end + 1
+    body, closing, _ = data[at:].rpartition(b"}")
+    return b"".join([*kept, body, *added, closing]) if added else data
 
 
 def _html(data: bytes) -> bytes:

@@ -8,12 +8,13 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 from urllib.parse import unquote
 
 from toolhone.core.errors import ToolhoneError, needs_extra
 from toolhone.core.text import listing, shorten
 from toolhone.kits import process
-from toolhone.kits.convert.detect import Kind, encrypted, text_of
+from toolhone.kits.convert.detect import Binary, Kind, encrypted, text_of
 from toolhone.kits.convert.mending import mended, nested, with_footnotes
 from toolhone.kits.convert.slides import read_slides
 
@@ -65,17 +66,19 @@ class Document:
 
 
 async def read(data: bytes, kind: Kind, name: str, *, charset: str, trusted: bool) -> Document:
-    if kind in ("markdown", "text"):
-        return Document(text_of(data, name))
-    if kind in ("latex", "rst", "org", "typst"):
-        return await _pandoc(text_of(data, name).encode(), kind, name)
     if kind == "pptx":
         return Document(*await asyncio.to_thread(read_slides, data))
     if kind == "doc":
         return await _old_word(data, name, trusted)
-    if kind in ("html", "ipynb"):
-        data = text_of(data, name, charset).encode()
-    return await _xberg(data, kind, name)
+    if kind in get_args(Binary):
+        return await _xberg(data, kind, name)
+    text, notes = text_of(data, name, charset)
+    if kind in ("markdown", "text"):
+        return Document(text, notes=notes)
+    reader = _xberg if kind in ("html", "ipynb") else _pandoc
+    document = await reader(text.encode(), kind, name)
+    document.notes += notes
+    return document
 
 
 def damaged(name: str, cause: object) -> ToolhoneError:
@@ -119,7 +122,7 @@ async def _xberg(data: bytes, kind: Kind, name: str) -> Document:
         f"image_{image.image_index}.{image.format}": (bytes(image.data), f".{image.format}")
         for image in found.images or []
     }
-    if kind == "docx":
+    if kind in ("docx", "odt", "rtf"):
         text = with_footnotes(nested(text))
     if kind == "xlsx":
         images = _sheet_images(data)
