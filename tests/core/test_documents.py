@@ -111,3 +111,18 @@ def test_deep_nesting_is_refused(text):
 def test_aliases_that_multiply_are_refused():
     lines = [f"k{n}: &k{n} [{f'*k{n - 1}, ' * 9}]" for n in range(1, 12)]
     assert refusal("\n".join(["k0: &k0 word", *lines])).code == "TOO_LARGE"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.yaml", "version:\xa01\ntools: {}\n", "a no-break space"),
+        ("a.toml", "version =\xa01\n", "a no-break space"),
+        ("a.json", '{"name": \u201ctea\u201d}', "a curly quote"),
+        ("a.json", '{"name": "green\xa0tea" "n": 1}', ""),
+    ],
+)
+def test_a_character_that_only_looks_right_is_named_if_it_is_the_cause(name, text, cause):
+    with pytest.raises(ToolhoneError) as raised:
+        parse_documents(text, name)
+    assert raised.value.message.partition("The cause is ")[2].partition(",")[0] == cause

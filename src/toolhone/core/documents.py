@@ -4,10 +4,11 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_text
@@ -17,6 +18,9 @@ MAX_DEPTH = 100
 Pointer = tuple[str | int, ...]
 """The keys and indices that lead to a value."""
 
+T = TypeVar("T")
+
+_LOOK_ALIKES = (("\xa0", " ", "a no-break space"), ("[\u201c\u201d]", '"', "a curly quote"))
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\n\r]*")
 _SEPARATOR = re.compile(r"[ \t\n\r]*[,:]?[ \t\n\r]*")
@@ -50,6 +54,31 @@ def read_document(path: Path) -> Document:
 
 def parse_documents(text: str, name: str) -> list[Document]:
     """Every value in `text`, at least one. The content decides the format, then the name."""
+    return _minding_look_alikes(_parse_any, text, name)
+
+
+def _minding_look_alikes(parse: Callable[[str, str], T], text: str, name: str) -> T:
+    """A parser's own message would point at a line that looks right."""
+    try:
+        return parse(text, name)
+    except ToolhoneError as error:
+        if error.code != "PARSE_ERROR":
+            raise
+        for odd, plain, called in _LOOK_ALIKES:
+            if (mended := re.sub(odd, plain, text)) != text and _parses(parse, mended, name):
+                message = f"{error.message} The cause is {called}, as in pasted text."
+                raise ToolhoneError(error.code, message, "Replace each with a plain one.") from None
+        raise
+
+
+def _parses(parse: Callable[[str, str], object], text: str, name: str) -> bool:
+    with suppress(ToolhoneError):
+        parse(text, name)
+        return True
+    return False
+
+
+def _parse_any(text: str, name: str) -> list[Document]:
     suffix = Path(name).suffix.lower()
     if fenced := _FENCED.match(text):  # pasted from a chat or a README; its lines stay in place
         text = "\n" * fenced[0].count("\n") + text[fenced.end() :].rstrip().removesuffix("```")
@@ -61,7 +90,7 @@ def parse_documents(text: str, name: str) -> list[Document]:
             if suffix not in (".yaml", ".yml"):
                 raise
     if suffix == ".toml":
-        documents = [parse_toml(text, name)]
+        documents = [_parse_toml(text, name)]
     elif documents is None:
         from toolhone.core.yaml_text import parse_yaml
 
@@ -99,6 +128,10 @@ def json_pointer(pointer: Sequence[str | int]) -> str:
 
 
 def parse_toml(text: str, name: str) -> Document:
+    return _minding_look_alikes(_parse_toml, text, name)
+
+
+def _parse_toml(text: str, name: str) -> Document:
     import tomllib
 
     try:
