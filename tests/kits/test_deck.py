@@ -55,7 +55,7 @@ async def test_validate_gives_every_problem_with_its_severity_and_fix(tmp_path, 
     (tmp_path / "talk/design-spec.md").write_text("## Audience\nGrowers\n## Style\n")
     for name in ("01-a.svg", "01-b.svg", "title.svg"):
         slide(tmp_path, name)
-    slide(tmp_path, "03-c.svg", box="0 0 1024 768")
+    slide(tmp_path, "03-c.SVG", box="0 0 1024 768")
     result = await call("validate")
     assert result.code == "INVALID_PROJECT"
     assert all(finding["fix"] in result.text for finding in result.data["findings"])
@@ -64,7 +64,7 @@ async def test_validate_gives_every_problem_with_its_severity_and_fix(tmp_path, 
         "warning design-spec talk/design-spec.md",
         "error design-spec talk/design-spec.md",
         "error slide-name talk/slides/01-b.svg",
-        "error one-canvas talk/slides/03-c.svg",
+        "error one-canvas talk/slides/03-c.SVG",
         "error slide-name talk/slides/title.svg",
         "warning slide-name talk/slides",
     ]

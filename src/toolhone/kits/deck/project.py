@@ -25,7 +25,7 @@ _SECTIONS = {
     "Style": "Colours, fonts and text sizes.",
     "Outline": "One line for each slide.",
 }
-_SLIDE_NAME = re.compile(r"([0-9]{2,3})[-_][\w-]+\.svg")
+_SLIDE_NAME = re.compile(r"([0-9]{2,3})[-_][\w-]+\.svg", re.IGNORECASE)
 
 
 def canvas_of(text: str) -> Size:
