@@ -35,6 +35,7 @@ def audit(root, line):
         ("```bash\nuv run scripts/plan.py out.json\n```", "skill-missing-file"),
         ("Fill in `templates/label.md`.", "skill-missing-file"),
         ("Read `FROST.md` first.", "skill-missing-file"),
+        ("> `references/frost.md` has the dates.", "skill-missing-file"),
         ("Run `helper.py` from this skill's folder.", "skill-missing-file"),
         ("霜期详见references/frost.md。", "skill-missing-file"),
     ],
@@ -64,6 +65,8 @@ def test_a_reference_that_leads_nowhere_is_a_warning_on_its_line(tmp_path, line,
         "Name it after the plant, e.g. `references/basil.md`.",
         "```\nscripts/\n  scripts/other.py\n```",
         "Read example.com/references/soil2.md.",
+        "```sh\nsow --out <folder>/report.md\n```\n\nRead `report.md`.",
+        "Run `sow > beds.md`. Then read `beds.md`.",
     ],
 )
 def test_samples_placeholders_and_the_users_files_are_not_references(tmp_path, line):
@@ -108,6 +111,23 @@ def test_files_that_nothing_leads_to_are_reported(tmp_path):
     [found] = findings(write_skill(tmp_path, body, files=files))
     assert (found.rule, found.severity) == ("skill-unused-file", "warning")
     assert found.parts == ("references/lost-too.md", "references/lost.md")
+
+
+def test_manifests_and_the_plugins_own_prompts_lead_to_files(tmp_path):
+    names = ("assets/icon.svg", "references/for-helper.md", "references/lost.md")
+    files = dict.fromkeys((*names, "evaluations/first.json"), "")
+    folder = write_skill(tmp_path, files=files | {"agents/host.yaml": "icon: assets/icon.svg"})
+    (tmp_path / "agents").mkdir()
+    (tmp_path / "agents/helper.md").write_text("Read skills/herbs/references/for-helper.md.")
+    assert [found.parts for found in findings(folder)] == [("references/lost.md",)]
+
+
+@pytest.mark.parametrize(
+    ("key", "severity"),
+    [("type", "hint"), ("authors", "hint"), ("triggers", "warning"), ("licence", "warning")],
+)
+def test_an_extra_key_is_a_warning_only_if_it_was_meant_to_act(tmp_path, key, severity):
+    assert verdicts(write_skill(tmp_path, extra=f"{key}: x\n")) == [f"skill-extra-key:{severity}"]
 
 
 def test_a_reference_that_is_not_text_is_reported_and_hides_nothing(tmp_path):

@@ -125,7 +125,7 @@ class _Follower:
         if actual:
             return Broken("case", self.text, mention.line, path, actual)
         # The page may elsewhere treat the file as an output, or as the user's.
-        if not mention.is_ours(self._folders) or path in self._foreign:
+        if not mention.is_ours(self._folders) or path in self._foreign or self._is_made(path):
             return None
         # A reference file mostly shows the reader's own project, scripts and assets included.
         is_clear = "/" in path and (mention.is_pointed_to or path.startswith("reference"))
@@ -174,6 +174,11 @@ class _Follower:
         name = path.rpartition("/")[2]
         moved = (file for file in self.files if file.rpartition("/")[2] == name)
         return next(moved, None) or nearest(path, self.files, cutoff=0.85)
+
+    def _is_made(self, path: str) -> bool:
+        """Whether a command of the page writes it, by an option or a redirection."""
+        writes = rf"(?:\s-(?:o|-out[\w-]*)[ =]|\S +>>?|\btee) *\S{{0,100}}?{re.escape(path)}"
+        return re.search(writes, self.text.content) is not None
 
     @cached_property
     def _foreign(self) -> set[str]:

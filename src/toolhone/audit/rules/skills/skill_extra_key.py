@@ -7,7 +7,22 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.skills import Skill
 from toolhone.core.text import listing, nearest, shorten
 
-_LABELS = {"version", "author", "tags", "category", "homepage", "source"}  # meant for people
+# Parts of keys that are meant to do something. Any other key is taken for a label.
+_EFFECTS = (
+    *("trigger", "when", "activat", "invo", "auto", "always", "apply", "glob", "path", "keyword"),
+    *(
+        "tool",
+        "mcp",
+        "model",
+        "permission",
+        "allow",
+        "disable",
+        "depend",
+        "require",
+        "env",
+        "timeout",
+    ),
+)
 
 
 @rule(Category.SKILL, Severity.WARNING)
@@ -24,7 +39,8 @@ def skill_extra_key(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     known = (*hosts.SPEC_KEYS, *hosts.CLAUDE_CODE_KEYS)
     if unknown := [key for key in extra if key not in known]:
         slips = [(key, meant) for key in unknown if (meant := nearest(key, known, cutoff=0.8))]
-        usual = Severity.WARNING if slips or set(unknown) - _LABELS else Severity.HINT
+        has_effect = any(part in key.lower() for key in unknown for part in _EFFECTS)
+        usual = Severity.WARNING if slips or has_effect else Severity.HINT
         yield Problem(
             message=f"No host reads {_named(unknown)}. {hosts.refused_by(hosts.STRICT)}",
             fix=" ".join(f"Rename `{shorten(key)}` to `{meant}`." for key, meant in slips),
