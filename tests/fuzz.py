@@ -10,19 +10,22 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from tests.support import EXAMPLES, ROOT
+from tests.support import EXAMPLES, ROOT, tool
 
 RELEASED = ROOT / "tests/released/v1"
 ODD = [None, True, 0, -1, 1e308, "", "\ud800", "\x00", "a" * 300, [], {}, [[]], [None], {"": None}]
 
 
-def check(path):
+def check(path, **options):
     from toolhone.api.check import check
     from toolhone.report.check import render
 
-    config = {"config": path} if path.suffix == ".toml" else {}
-    report = check(EXAMPLES / "planner.json" if config else path, **config)
+    report = check(path, **options)
     return render(report, detailed=True), report.to_json()
+
+
+def config(path):
+    return check(EXAMPLES / "planner.json", config=path)
 
 
 def overlay(path):
@@ -45,12 +48,62 @@ def transcript(path):
     return [blame_run(run, runs) for run in runs]
 
 
-# For each parser: what reads it, the file's name, and the seeds.
+def client(path):
+    from toolhone.core.clients import configured_servers
+    from toolhone.core.documents import read_document
+
+    return [server.launch() for server in configured_servers(read_document(path).data, path) or ()]
+
+
+def baseline(path):
+    return check(EXAMPLES / "planner.json", baseline=path)
+
+
+def samples(path):
+    from toolhone.audit.probe.samples import read_samples
+    from toolhone.core.tools import ToolSpec
+
+    price = ToolSpec(tool("get_price", item="The item."))
+    return read_samples(path, [price]).of(price)
+
+
+def svg(path):
+    from toolhone.kits.deck.findings import page_findings
+    from toolhone.kits.root import Root
+    from toolhone.kits.svg.page import Page, Size
+
+    return page_findings(Page.read(Root(path.parent), path, Size(1280, 720)))
+
+
+def svg_seeds():
+    from tests.kits.test_svg_rules import FAULTS, TOP, WHOLE
+
+    return [text if text.startswith(WHOLE) else f"{TOP}{text}</svg>" for _, text in FAULTS]
+
+
+def docstring(path):
+    from toolhone.toolset.docstrings import parameter_descriptions, tool_description
+
+    text = path.read_text("utf-8", "replace")
+    return tool_description(text), parameter_descriptions(text)
+
+
+CLIENT = """{"servers": {
+  "a": {"command": "sh", "args": ["${workspaceFolder}"], "env": {"A": "${B:-c}"}, "cwd": "."},
+  "b": {"type": "http", "url": "${HOME}", "headers": {"A": "b"}, "enabled_tools": ["c"]},
+  "c": {"command": "sh", "envFile": "mcp.json"}}}"""
+DOCSTRINGS = [
+    "Buy.\n\nArgs:\n    item (str): What.\n        More.\n\nRaises:\n    KeyError: No.",
+    "Buy.\n\nParameters\n----------\nitem : str, optional\n    What.",
+    "Buy.\n\n:param item: What.\n:type item: str\n:returns: It.",
+]
+
+# For each parser: what reads it, the file's name, and the seeds: files or texts.
 PARSERS = {
     "tools": (check, "tools.json", [EXAMPLES / "planner.json", EXAMPLES / "skills/tools.json"]),
     "skill": (check, "skill/SKILL.md", list(EXAMPLES.rglob("SKILL.md"))),
     "config": (
-        check,
+        config,
         "toolhone.toml",
         [RELEASED / "toolhone.toml", EXAMPLES / "skills/toolhone.toml"],
     ),
@@ -61,6 +114,11 @@ PARSERS = {
         "log.jsonl",
         [RELEASED / "run.jsonl", *EXAMPLES.glob("transcripts/*.jsonl")],
     ),
+    "client": (client, "mcp.json", [CLIENT]),
+    "baseline": (baseline, "baseline.json", [RELEASED / "baseline.json"]),
+    "samples": (samples, "samples.yaml", [RELEASED / "samples.yaml"]),
+    "svg": (svg, "01-title.svg", svg_seeds),
+    "docstring": (docstring, "docstring.txt", DOCSTRINGS),
 }
 
 
@@ -91,8 +149,10 @@ def main(parser, seconds, *more_seeds):
 
         (file := Path(scratch, "input", name)).parent.mkdir(parents=True)
         (corpus := Path(scratch, "corpus")).mkdir()
+        seeds = seeds() if callable(seeds) else seeds  # late, so that its imports are instrumented
         for index, seed in enumerate([*seeds, *map(Path, more_seeds)]):
-            (corpus / str(index)).write_bytes(seed.read_bytes())
+            data = seed.read_bytes() if isinstance(seed, Path) else seed.encode()
+            (corpus / str(index)).write_bytes(data)
 
         def try_one(data):
             file.write_bytes(data)
@@ -100,12 +160,13 @@ def main(parser, seconds, *more_seeds):
                 read(file)
 
         def mutate(data, most, seed):
-            if seed % 4 and parser not in ("skill", "config"):
+            if seed % 4 and file.suffix in (".json", ".jsonl", ".yaml"):
                 with suppress(ToolhoneError):
                     return with_one_odd_value(data, random.Random(seed))[:most]
             return atheris.Mutate(data, most)
 
         limits = [f"-max_total_time={seconds}", "-max_len=30000", "-timeout=30", "-verbosity=0"]
+        limits.append("-print_final_stats=1")
         atheris.Setup([sys.argv[0], *limits, str(corpus)], try_one, custom_mutator=mutate)
         atheris.Fuzz()
 

@@ -1,9 +1,11 @@
+import json
 import os
+import subprocess
 
 import click
 import pytest
 
-from tests.support import toolhone, toolhone_json
+from tests.support import TOOLHONE, toolhone, toolhone_json
 from toolhone.cli.group import cli
 
 
@@ -46,3 +48,51 @@ def test_every_rule_has_its_own_id_a_reason_and_a_fix():
     rules = [rule for group in all_rules().values() for rule in group]
     assert len({rule.id for rule in rules}) == len(rules)
     assert [rule.id for rule in rules if not rule.why or "Fix: " not in rule.check.__doc__] == []
+
+
+@pytest.mark.parametrize("words", [["--help"], ["explain", "same-job"]])
+def test_a_reader_that_has_left_is_no_finding_and_no_error(words):
+    unread, pipe = os.pipe()
+    os.close(unread)
+    done = subprocess.run([*TOOLHONE, *words], stdout=pipe, stderr=subprocess.PIPE, check=False)
+    os.close(pipe)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(("redirected", "status"), [(">/dev/full 2>&1", 2), (">&- 2>&-", 0)])
+def test_streams_that_take_nothing_leave_the_status_right(redirected, status):
+    command = ["sh", "-c", f'"$@" {redirected}', "sh", *TOOLHONE, "--version"]
+    assert subprocess.run(command, check=False).returncode == status
+
+
+def status_when_terminated(process):
+    process.terminate()
+    try:
+        status = process.wait(60)
+    finally:
+        process.kill()
+    assert b"Traceback" not in process.stderr.read()
+    return status
+
+
+def test_sigterm_unwinds_outside_the_loop_too(tmp_path):
+    os.mkfifo(pipe := tmp_path / "tools.json")
+    command = [*TOOLHONE, "check", pipe]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, pipe.open("w"):
+        assert status_when_terminated(process) == 130
+
+
+def test_sigterm_ends_a_server_whose_client_does_not_read(tmp_path):
+    tools = [{"name": "look", "description": "tea " * 2**18, "inputSchema": {"type": "object"}}]
+    (tmp_path / "tools.json").write_text(json.dumps(tools))
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*TOOLHONE, "serve", tmp_path / "tools.json"], **pipes) as process:
+        for number, (method, params) in enumerate([("initialize", hello), ("tools/list", {})]):
+            request = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+            process.stdin.write(json.dumps(request).encode() + b"\n")
+            process.stdin.flush()
+            answer = process.stdout.readline(1000)
+        assert b"tea tea" in answer
+        assert status_when_terminated(process) == 130

@@ -1,5 +1,6 @@
 import asyncio
 import signal
+import threading
 
 import pytest
 from hypothesis import given
@@ -54,6 +55,21 @@ def test_being_terminated_unwinds_the_work():
     with pytest.raises(KeyboardInterrupt):
         run_sync(work())
     assert unwound
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_breaks_into_code_that_blocks_the_loop(number, monkeypatch):
+    monkeypatch.setattr("toolhone.core.aio.BLOCKED_SECONDS", 0.05)
+    waited = []
+
+    async def work():
+        signal.raise_signal(number)
+        waited.append(threading.Event().wait(60))
+
+    before = signal.signal(number, signal.default_int_handler)  # a background job ignores SIGINT
+    with pytest.raises(KeyboardInterrupt):
+        run_sync(work())
+    assert (waited, signal.signal(number, before)) == ([], signal.default_int_handler)
 
 
 async def test_synchronous_functions_work_inside_a_running_loop():

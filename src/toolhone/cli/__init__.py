@@ -26,6 +26,8 @@ def main() -> NoReturn:
 
 
 def _prepare() -> None:
+    if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:  # unwind, so that no draft file stays
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     for name in ("stdin", "stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # started with it closed
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115, PTH123

@@ -9,7 +9,10 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_ENDINGS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+BLOCKED_SECONDS = 1.0
+
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_DEFAULTS = (signal.SIG_DFL, signal.default_int_handler)
 
 
 def run_sync(work: Coroutine[Any, Any, T]) -> T:
@@ -29,35 +32,59 @@ def _loop_is_running() -> bool:
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
-    terminated = False
+    """Being told to end cancels the work, so that child servers are stopped."""
+    told, heard = False, threading.Event()
 
-    async def until_terminated() -> T:
+    async def until_told() -> T:
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
 
-        def unwind(*_: object) -> None:
-            nonlocal terminated
-            terminated = True
-            if task and not loop.is_closed():
-                loop.call_soon_threadsafe(task.cancel)
+        def cancel() -> None:
+            heard.set()
+            if task:
+                task.cancel()
 
-        # Being told to end unwinds as Ctrl-C does, so that child servers are stopped.
+        def unwind(number: int, _: object) -> None:
+            nonlocal told
+            if loop.is_closed() or (heard.is_set() and number == signal.SIGINT):
+                raise KeyboardInterrupt
+            if not told or heard.is_set():
+                told = True
+                threading.Thread(target=_insist, args=(number, heard), daemon=True).start()
+                loop.call_soon_threadsafe(cancel)
+            else:  # code that blocks the loop, such as an import, never reaches an `await`
+                raise asyncio.CancelledError if asyncio.current_task(loop) else KeyboardInterrupt
+
         for number in taken:
             signal.signal(number, unwind)
         return await work
 
     in_main_thread = threading.current_thread() is threading.main_thread()
-    taken = [n for n in _ENDINGS if in_main_thread and signal.getsignal(n) is signal.SIG_DFL]
+    before = {number: signal.getsignal(number) for number in _ENDINGS if in_main_thread}
+    taken = [number for number, handler in before.items() if handler in _DEFAULTS]
     try:
-        return asyncio.run(until_terminated())
-    except asyncio.CancelledError:
-        if terminated:
-            raise KeyboardInterrupt from None
+        result = asyncio.run(until_told())
+    except BaseException as error:
+        if told:  # whatever broke as it unwound
+            raise KeyboardInterrupt from error
+        if isinstance(error, BaseExceptionGroup):
+            raise first_cause(error) from None
         raise
-    except BaseExceptionGroup as group:
-        raise first_cause(group) from None
     finally:
+        heard.set()
         for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+            signal.signal(number, before[number])
+    if told:  # the work ended before it heard
+        raise KeyboardInterrupt
+    return result
+
+
+def _insist(number: int, heard: threading.Event) -> None:
+    """Only a signal to the main thread itself breaks off its system call."""
+    while not heard.wait(BLOCKED_SECONDS):
+        if hasattr(signal, "pthread_kill"):
+            signal.pthread_kill(threading.main_thread().ident or 0, number)
+        else:
+            signal.raise_signal(number)
 
 
 def first_cause(error: BaseException) -> BaseException:

@@ -163,6 +163,13 @@ class Child(asyncio.SubprocessProtocol):
                 cwd=self.address.cwd,
                 start_new_session=True,
             )
+        except UnicodeEncodeError as error:
+            raise ToolhoneError(
+                "SERVER_NOT_STARTED",
+                f"The command or the variables of `{self.address.label}` hold a character that "
+                f"this locale's encoding, {error.encoding}, does not have.",
+                "Set PYTHONUTF8=1, or use a UTF-8 locale.",
+            ) from None
         except (OSError, ValueError) as error:
             name = self.address.mask(str(getattr(error, "filename", None) or program))
             raise ToolhoneError(

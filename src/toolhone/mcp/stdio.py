@@ -43,7 +43,7 @@ class _Pipes:
         self.failure: OSError | None = None  # of a write
         self._stdout = stdout
         self._due: set[object] = set()
-        self._closing = False
+        self._closing = self._cut_off = False
 
     def read(self, stdin: int, loop: asyncio.AbstractEventLoop) -> None:
         # The loop may close first, which is a RuntimeError.
@@ -116,9 +116,13 @@ class _Pipes:
         except ValueError:  # a lone surrogate, which only an escape can carry
             text = json.dumps(message.model_dump(by_alias=True, exclude_unset=True))
         data = memoryview(text.encode() + b"\n")
+        if self._cut_off:  # what follows half a message is of no use, and could block again
+            return
+        self._cut_off = True
         try:
             while data:
                 data = data[os.write(self._stdout, data) :]
+            self._cut_off = False
         except OSError as error:
             self.failure = error
             self.received.close()
