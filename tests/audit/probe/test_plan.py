@@ -83,6 +83,44 @@ def test_a_valid_value_comes_from_the_definition(schema, value):
     assert calls_of(tool("get", "", ["it"], READ, it=schema))[0].arguments == {"it": value}
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"^AS\d+$",
+        r"^0x[a-fA-F0-9]{40}$",
+        r"^(?<area>[A-Z]{2})-(?:\d{3}|none)\.[^\sx9]+$",
+        r"^(\w)\1[α-ω]\S*?$",
+        r"^[^x]\D.$",
+    ],
+)
+@pytest.mark.parametrize("extra", [READ, None])
+def test_a_text_is_made_up_to_fit_a_pattern(pattern, extra):
+    definition = tool("get", "", ["it"], extra, it={"type": "string", "pattern": pattern})
+    first, *_, last = calls_of(definition)
+    accepts = validator_of(definition["inputSchema"]).accepts
+    assert (accepts(first.arguments), accepts(last.arguments)) == (True, False)
+
+
+@pytest.mark.parametrize("lengths", [{"minLength": 12}, {"maxLength": 2}])
+def test_a_made_up_text_keeps_to_its_lengths_too(lengths):
+    definition = tool("get", "", ["it"], READ, it={"pattern": r"^A\d+$", **lengths})
+    assert validator_of(definition["inputSchema"]).accepts(calls_of(definition)[0].arguments)
+
+
+@given(st.text("a[](){}|*+?^$\\dW-,19<=!", max_size=12) | st.just("(a{9999}){9999}"))
+def test_any_pattern_gives_a_plan(pattern):
+    (call, *_) = calls_of(tool("get", "", ["it"], READ, it={"pattern": pattern}))
+    assert len(call.arguments["it"]) <= 2000
+
+
+def test_an_allowed_tool_loses_an_argument_only_if_it_seems_to_read():
+    kinds = {
+        name: {call.kind for call in calls_of(tool(name, "", ["id"], id=""))}
+        for name in ("get_note", "delete_note")
+    }
+    assert ["missing" in found for found in kinds.values()] == [True, False]
+
+
 def test_a_write_is_never_aimed_at_an_example():
     number = {"type": "integer", "examples": [1]}
     definition = tool("delete_it", "", ["branch", "number"], branch="Such as main.", number=number)
@@ -131,4 +169,4 @@ def test_on_real_definitions_calls_are_valid_or_not_as_planned():
         for call in calls
     ]
     assert len(agree) > 4000
-    assert agree.count(False) <= 2  # no text is made up to fit a pattern
+    assert agree.count(False) == 0

@@ -79,6 +79,12 @@ def _objection(tool: ToolSpec, allow: Sequence[str]) -> str:
     return ""
 
 
+def seems_to_read(tool: ToolSpec) -> bool:
+    """Whether its verb reads, and no annotation says either way."""
+    is_marked = tool.annotations.keys() & {"readOnlyHint", "destructiveHint"}
+    return not is_marked and action_of(tool).effect == "read"
+
+
 def _is_amount(name: str) -> bool:
     return bool({"limit", "count", "size", "results", "items", "rows", "lines"} & set(words(name)))
 
@@ -107,7 +113,8 @@ class _Planner:
         calls = [Call(self.tool, "valid", arguments) for arguments in valid]
         calls += islice(self._non_existent(base), MOST_OF_A_KIND)
         # A write with nothing to aim at might fall back on everything.
-        for parameter in required[: MOST_OF_A_KIND * (self.tool.effect != "destructive")]:
+        is_safe = self.tool.effect != "destructive" or seems_to_read(self.tool)
+        for parameter in required[: MOST_OF_A_KIND * is_safe]:
             rest = {name: value for name, value in base.items() if name != parameter.name}
             if not self.validator.accepts(rest):
                 calls.append(Call(self.tool, "missing", rest, parameter.name))

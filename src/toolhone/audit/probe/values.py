@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from toolhone.audit.probe.patterns import matching
 from toolhone.core.parameters import Schema, declared_types, flatten, properties, required_names
 from toolhone.core.validation import InvalidSchemaError, Validator
 from toolhone.core.words import words
@@ -113,7 +114,15 @@ def made_up(root: Schema, node: Any, name: str, word: str = "test", depth: int =
         return False
     forms = (str(schema.get("format")), *reversed(words(name)))
     text = next((_TEXTS[form] for form in forms if form in _TEXTS), word)
-    return text.ljust(size(schema, "minLength") or 0, "x")[: size(schema, "maxLength")]
+    least = size(schema, "minLength") or 0
+    text = text.ljust(least, "x")[: size(schema, "maxLength")]
+    if isinstance(pattern := schema.get("pattern"), str):
+        fits = validator_of({"pattern": pattern}).accepts
+        # A long one first, which is less likely to name something real.
+        others = (matching(pattern, length) for length in (max(least, len(text)), least))
+        most = size(schema, "maxLength") or LONGEST
+        return next((t for t in (text, *others) if t and len(t) <= most and fits(t)), text)
+    return text
 
 
 def bound(schema: Schema, key: str) -> float | None:
