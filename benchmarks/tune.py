@@ -1,6 +1,6 @@
 """`toolhone tune` with the local model and default options. Each case takes many minutes.
 
-python benchmarks/tune.py [depot] [hotel] [skills] [planner] [git] [--out FOLDER] [TUNE'S OPTIONS]
+python benchmarks/tune.py [depot|hotel|library|skills|planner|git ...] [--out FOLDER] [OPTIONS]
 """
 
 import argparse
@@ -30,6 +30,7 @@ async def git_definitions():
 CASES = {
     "depot": lambda folder: ROOT / "examples/tune/depot.yaml",
     "hotel": lambda folder: written(folder, "hotel", suites.hotel()),
+    "library": lambda folder: written(folder, "library", suites.library()),
     "skills": lambda folder: ROOT / "examples/tune/desk.yaml",
     "planner": lambda folder: ROOT / "examples/suites/planner.yaml",
     "git": lambda folder: written(folder, "git", suites.git(asyncio.run(git_definitions()))),
@@ -50,7 +51,7 @@ def holds(name, folder, more):
         f"{cost.cpu:.0f} s of CPU",
         flush=True,
     )
-    if name in ("depot", "hotel"):
+    if name in ("depot", "hotel", "library"):
         gains = verdict(f"{name}, points", 100 * test["difference"], at_least=25)
         is_quick = verdict(f"{name}, minutes", cost.wall / 60, at_most=20)
         return gains and is_quick and found["verdict"] == "better"

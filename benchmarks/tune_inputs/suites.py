@@ -58,6 +58,69 @@ HOTEL = {
     ),
 }
 
+CARD = {"pid": {str(n): n for n in range(1003, 9000, 137)}}
+COPY = {"bc": {f"B{n}": f"B{n}" for n in range(20011, 90000, 1733)}}
+TITLE = {"q": {t: t for t in ("Middlemarch", "Dracula", "Moby Dick", "Ivanhoe", "Silas Marner")}}
+LIBRARY = {
+    "circ_o": (
+        CARD | COPY,
+        "Lend {bc} to member {pid}.|Member {pid} is borrowing {bc}.|Check out {bc} on card {pid}.|"
+        "Issue copy {bc} to reader {pid}.|Put {bc} on loan for {pid}.",
+    ),
+    "circ_i": (
+        COPY,
+        "{bc} has been returned.|Check {bc} back in.|Someone brought back copy {bc}.|"
+        "Record the return of {bc}.|{bc} was in the drop box, so end its loan.",
+    ),
+    "circ_x": (
+        COPY | {"n": {"1 week": 7, "2 weeks": 14, "3 weeks": 21, "4 weeks": 28}},
+        "Renew {bc} for {n}.|Extend the loan of {bc} by {n}.|A reader wants to keep {bc} {n} "
+        "longer.|Push the due date of {bc} back {n}.|Give {bc} a renewal of {n}.",
+    ),
+    "checkout": (
+        CARD | {"amt": {f"${cents / 100:.2f}": cents for cents in range(150, 1300, 125)}},
+        "Member {pid} is paying a fine of {amt}.|Take {amt} in late fees from card {pid}.|Record a "
+        "payment of {amt} by {pid}.|Reader {pid} settled {amt} of overdue charges.|"
+        "Credit {amt} against the fines of {pid}.",
+    ),
+    "search": (
+        {"q": {name: name for name in GUESTS}},
+        "Find the member named {q}.|What is the card number of Mr {q}?|Is anyone called {q} "
+        "registered with us?|Look up the account of Ms {q}.|Pull up a reader, surname {q}.",
+    ),
+    "opac": (
+        TITLE,
+        "Do we have {q}?|Search the catalogue for {q}.|Is there a copy of {q} on the shelf?|"
+        "Find the book {q}.|How many copies of {q} does the library own?",
+    ),
+    "hold": (
+        CARD,
+        "Block card {pid}.|Suspend the account of member {pid}.|Card {pid} was stolen, so freeze "
+        "it.|Stop reader {pid} from borrowing.|Bar {pid} until further notice.",
+    ),
+    "rq": (
+        CARD | TITLE,
+        "Reserve {q} for member {pid}.|Place a hold on {q} for card {pid}.|Put {pid} on the "
+        "waiting list for {q}.|Reader {pid} wants {q} when it comes back.|Set {q} aside for {pid}.",
+    ),
+    "sched": (
+        {"dow": {"Monday": 1, "Wednesday": 3, "Friday": 5, "Saturday": 6}},
+        "When do we open on {dow}?|What are the hours on {dow}?|Is the library open on {dow}?|"
+        "What time is closing on {dow}?|How late can people stay on {dow}?",
+    ),
+    "space": (
+        CARD | {"dt": {f"{d} May 2031": f"{d:02}/05/2031" for d in (3, 9, 14, 20, 27)}},
+        "Book a study room for {pid} on {dt}.|Member {pid} needs a quiet room on {dt}.|Reserve a "
+        "carrel on {dt}, card {pid}.|Get reader {pid} a desk to work at on {dt}.|"
+        "On {dt}, {pid} would like the group room.",
+    ),
+    "flag": (
+        COPY | {"code": {"lost": "L", "damaged": "D"}},
+        "Mark {bc} as {code}.|Copy {bc} is {code}.|A borrower says that {bc} got {code}.|"
+        "Report {bc} {code}, please.|Write off {bc}: it has been {code}.",
+    ),
+}
+
 REPO = {"repo_path": {path: path for path in ("/srv/shop", "/srv/blog", "/srv/api", "/srv/docs")}}
 BRANCH = {name: name for name in ("fix-login", "release-2", "dark-mode", "cleanup", "new-cart")}
 GIT = {
@@ -129,6 +192,10 @@ def hotel():
         "tools": {"command": [sys.executable, str(HERE / "hotel.py")]},
         "tasks": tasks_of(HOTEL, 12),
     }
+
+
+def library():
+    return {"tools": f"{HERE / 'library.py'}:tools", "tasks": tasks_of(LIBRARY, 10)}
 
 
 def git(definitions):

@@ -64,8 +64,17 @@ async def test_edits_that_do_nothing_are_rejected(tmp_path):
     tuned = await tune(write_suite(tmp_path), ScriptedModel("I cannot."))
     assert tuned.test.verdict == "inconclusive"
     assert not Overlay.read(tmp_path / "out/overlay.yaml").tools
-    assert {d.reason for d in tuned.found.decisions} == {"validation went from 0 to 0 of 7"}
+    assert {d.reason for d in tuned.found.decisions} == {
+        "no gain on the 7 failing validation tasks"
+    }
     assert "nothing to ship" in (tmp_path / "out/report.txt").read_text()
+
+
+async def test_no_trial_is_run_that_cannot_change_a_decision(tmp_path):
+    model = ScriptedModel(lambda prompt: call("op1", q=prompt.history[0].text.split()[-1]))
+    tuned = await tune(write_suite(tmp_path), model)
+    runs = {(task.tags[0], asked(model)[task.id] > 1) for task in tuned.split.validation}
+    assert runs == {("weather", False), ("traffic", True), ("hotels", True)}
 
 
 async def test_noise_that_wins_on_validation_is_not_called_better(tmp_path):

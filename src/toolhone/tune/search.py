@@ -55,11 +55,8 @@ class Search:
                 raise self.lab.out_of_tokens()
             self.pass_over(bundle, "the budget left no room to try it")
             return False
-        new = await self.passes(candidate, self.validation)
-        saved = self._tokens(self.kept) - self._tokens(candidate)
-        helps = new > old or (new == old and saved > 0)
-        shorter = f", with {plural(saved, 'token')} fewer" if saved > 0 else ""
-        self._decide(bundle, helps, f"{self._went(old, new)}{shorter}")
+        helps, why = await self._judge(candidate, old)
+        self._decide(bundle, helps, why)
         if helps:
             for edit in set(self.kept).difference(candidate):
                 why = "a later edit of the same text did better"
@@ -81,12 +78,11 @@ class Search:
             rest = [edit for edit in self.kept if edit not in group]
             subjects = {edit.piece.subject for edit in group}
             own = [task for task in self.validation if subject_of(task) in subjects]
-            if not self.lab.affords(rest, own):
-                return
-            if await self._is_missed(group, rest, own):
-                continue
             others = [task for task in failed if subject_of(task) in subjects]
+            # A check that could not end in taking it out would change nothing.
             if not self.lab.affords(rest, [*self.validation, *others], more=len(others)):
+                continue
+            if await self._is_missed(group, rest, own):
                 continue
             if await self._is_missed(group, rest, self.validation):
                 continue
@@ -97,6 +93,20 @@ class Search:
 
     async def passes(self, edits: Sequence[Edit], tasks: Sequence[Task]) -> float:
         return round(sum(outcome.rate for outcome in await self.lab.measure(edits, tasks)), 6)
+
+    async def _judge(self, candidate: list[Edit], old: float) -> tuple[bool, str]:
+        """What fails now runs first: if none of it is mended, the rest cannot make a gain."""
+        saved = self._tokens(self.kept) - self._tokens(candidate)
+        weak = [o.task for o in await self.lab.measure(self.kept, self.validation) if o.rate < 1]
+        before, after = [await self.passes(each, weak) for each in (self.kept, candidate)]
+        if after < before or (after == before and saved <= 0):
+            if not weak:
+                return False, "every validation task passes without it"
+            return False, f"no gain on the {plural(len(weak), 'failing validation task')}"
+        new = await self.passes(candidate, self.validation)
+        shorter = f", with {plural(saved, 'token')} fewer" if saved > 0 else ""
+        went = f"validation went from {old:g} to {new:g} of {len(self.validation)}{shorter}"
+        return new > old or (new == old and saved > 0), went
 
     async def _is_missed(self, group: list[Edit], rest: list[Edit], tasks: Sequence[Task]) -> bool:
         with_it, without = [await self.passes(each, tasks) for each in (self.kept, rest)]
@@ -128,9 +138,6 @@ class Search:
     def _decide(self, edits: Sequence[Edit], kept: bool, why: str, *, tested: bool = True) -> None:
         for edit in edits:
             self.decisions[edit] = Decision(edit, kept, why, len(edits) * tested)
-
-    def _went(self, old: float, new: float) -> str:
-        return f"validation went from {old:g} to {new:g} of {len(self.validation)}"
 
     def _tokens(self, edits: Sequence[Edit]) -> int:
         return added_tokens(self.lab.originals, edits)
