@@ -1,9 +1,12 @@
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 
@@ -164,3 +167,38 @@ def test_a_server_that_counts_no_tokens_is_not_shown_as_free():
 def test_an_overlay_with_no_tools_is_refused():
     with pytest.raises(api.ToolhoneError, match="no tools"):
         api.run("Go.", overlay="overlay.yaml")
+
+
+@hosted
+def test_the_director_example_has_all_that_its_steps_need(tmp_path):
+    """The script takes the skill's steps. That shows nothing of whether a model would."""
+    shutil.copytree(EXAMPLES / "director", project := tmp_path / "project")
+    draft, published = "drafts/green-tea.md", "published/green-tea.md"
+    hand_over = partial(call, "spawn", skill="writer", tools=["read_file", "write_file"])
+    director = [
+        [call("read_file", path="PROJECT.md"), call("read_file", path="TODO.md")],
+        call("write_file", path="TODO.md", content="- [ ] Green tea\n  - [ ] Draft\n"),
+        hand_over(task="Draft."),
+        hand_over(task="Draft again."),
+        call("read_file", path=draft),
+        call("write_file", path="TODO.md", old_text="[ ] Draft", content="[x] Draft"),
+        call("ask_user", question="Publish?"),
+        call("write_file", path=published, content="Use water at 80 °C."),
+        "Published.",
+    ]
+    writer = [call("write_file", path=draft, content="Use water at 80 °C."), draft]
+    options = "--tools kit:workspace --skill director --skill . --spawn --yes --answer Publish."
+    with MockProvider(*director, by_task={"Draft.": [""], "Draft again.": writer}) as mock:
+        status, report = toolhone_json(*on(mock), *options.split(), cwd=project)
+    assert (status, report["answer"]) == (0, "Published.")
+    assert (project / published).read_bytes() == (project / draft).read_bytes()
+    assert "[x] Draft" in (project / "TODO.md").read_text()
+    events = api.RunResult.read(project / report["log"]).events
+    codes = [result.code for event in events for result in event.results if result.is_error]
+    assert codes == ["NOT_FOUND", "EMPTY_ANSWER"]
+    offered = {}
+    for body in mock.requests:
+        (role,) = re.findall("# (Director|Writer)", str(body["messages"]))
+        offered[role] = {each["function"]["name"] for each in body["tools"]}
+    assert offered["Director"] > {"spawn", "ask_user"}
+    assert offered["Writer"] == {"read_file", "write_file", "ask_user"}
