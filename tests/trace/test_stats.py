@@ -6,6 +6,7 @@ from tests.support import shared, tool
 from tests.trace.logs import calls_of, claude_call, save, stats_of, trial, user, uses
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.tools import ToolSpec
+from toolhone.report.trace_stats import stats_lines
 from toolhone.trace.recorder import seconds_of
 
 
@@ -30,6 +31,14 @@ def test_repeats_and_recoveries_are_counted_within_a_run(counted):
     stats = counted(run, run)
     assert (stats.total.repeats, stats.total.errors, stats.total.recovered) == (2, 4, 2)
     assert [(g.message, g.count) for _, g in stats.errors] == [("Error: no order *", 4)]
+
+
+def test_errors_that_are_sent_as_successes_are_not_counted_but_are_said(tmp_path):
+    texts = ["Database error: no such table", "Error: locked", "No error: all is well", "[]"]
+    stats = stats_of(save(tmp_path / "s.jsonl", *(r for t in texts for r in claude_call("sql", t))))
+    said = " ".join(stats_lines(stats, detailed=False, colour=False))
+    assert stats.total.errors == 0
+    assert "2 results read like an error without being marked as one, from sql (2)" in said
 
 
 def test_errors_with_different_status_codes_stay_apart(counted):

@@ -35,6 +35,8 @@ def cover(cause: Cause) -> str:
     if cause.kind == "uncovered":
         nearest = f" The nearest line of the system prompt is {quote}." if cause.text else ""
         return f"Covered by {cause_name(cause)}.{nearest}"
+    if cause.text and cause.other:  # only one of the two is quoted
+        return f"Covered by {cause_name(cause)}. {cause.skill or cause.tool} says: {quote}"
     if cause.text:
         return f"Covered by {cause_name(cause)}: {quote}"
     return f"Look at {cause_name(cause)}. It is empty, or needs --tools as the log lacks it."

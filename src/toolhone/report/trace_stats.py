@@ -68,6 +68,16 @@ def caveat(stats: Stats) -> str:
     return f"~ Result sizes are estimates, at four bytes a token.{unmarked}"
 
 
+def unflagged(stats: Stats) -> str:
+    """Without it, a server that never sets the flag would seem never to fail."""
+    tools = sorted((t for t in stats.tools if t.unflagged), key=lambda t: -t.unflagged)
+    if not tools:
+        return ""
+    count = plural(sum(tool.unflagged for tool in tools), "result reads", "results read")
+    names = listing((f"{tool.name} ({tool.unflagged:,})" for tool in tools), most=4)
+    return f"Not counted: {count} like an error without being marked as one, from {names}."
+
+
 def whence(finding: Finding) -> str:
     evidence = finding.evidence
     place = f"; see run {evidence['run']}, step {evidence['step']}" if "run" in evidence else ""
@@ -98,6 +108,8 @@ def stats_lines(stats: Stats, *, detailed: bool, colour: bool) -> list[str]:
         lines += ["", paint(top, "bold", colour), *body, *more]
     if stats.tools:
         lines.append(paint(caveat(stats), "dim", colour))
+    if note := unflagged(stats):
+        lines += wrap(note)
     groups, more = first(stats.errors, _MOST_ERRORS)
     if groups:
         rows = [[f"{g.count:,}", f"{g.recovered:,}", n, shorten(g.example, 70)] for n, g in groups]

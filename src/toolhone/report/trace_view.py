@@ -70,7 +70,7 @@ def _page(label: str, notes: str, stats: Stats, blamed: Sequence[trace_blame.Bla
         stats=stats,
         tables=trace_stats.tables(stats),
         findings=[(f, trace_stats.whence(f)) for f in stats.findings()],
-        notes=f"{trace_stats.caveat(stats)} {notes}",
+        notes=f"{trace_stats.caveat(stats)} {trace_stats.unflagged(stats)} {notes}",
         rows=rows,
         action=trace_blame.action,
         cover=trace_blame.cover,

@@ -125,6 +125,7 @@ class ToolUse:
     errors: dict[str, ErrorGroup] = field(default_factory=dict)
     wrong: Counter[str] = field(default_factory=Counter)  # errors, by the parameter at fault
     wrong_example: dict[str, ErrorGroup] = field(default_factory=dict)
+    unflagged: int = 0  # successes that read as errors
     oversized: int = 0
     excess_tokens: int = 0
     largest: tuple[int, str, int] = (0, "", 0)  # tokens, run and step

@@ -16,7 +16,7 @@ _REFUSAL = re.compile(
     r"|requested permissions?|requires? approval|permission to use|interrupted by user"
 )
 _UNFLAGGED = re.compile(
-    r"""(?i)\s*(?:(?:\w*error|\w*exception|fatal|failed):|traceback \(most"""
+    r"""(?i)\s*(?:(?:(?:(?!no )\w+ )?\w*error|\w*exception|fatal|failed):|traceback \(most"""
     r"""|\{\s*["'](?:errors?["']:\s*[\[{"']\s*[^\]}"'\s]|error["']:\s*(?:true|\{\s*["'])"""
     r"""|(?:ok|success)["']:\s*false|status["']:\s*["'](?:error|fail)))"""
 )

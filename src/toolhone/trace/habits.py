@@ -8,7 +8,13 @@ from toolhone.core.events import Call, Result
 from toolhone.core.secrets import mask_secrets
 from toolhone.core.text import shorten
 from toolhone.trace.counts import OVERSIZED, Counts, ErrorGroup, ToolUse, Wording, estimate_tokens
-from toolhone.trace.error_text import gist, is_the_tools, parameters_named, without_values
+from toolhone.trace.error_text import (
+    gist,
+    is_the_tools,
+    parameters_named,
+    reads_as_error,
+    without_values,
+)
 from toolhone.trace.vocabulary import COMMON, UNRECORDED, arguments_of, call_key, is_poll, leaves
 
 LEAST_STREAK = 3
@@ -78,6 +84,7 @@ class Habits:
             tool.oversized += 1
             tool.excess_tokens += tokens - OVERSIZED
             tool.largest = max(tool.largest, (tokens, self.run, made.step))
+        tool.unflagged += not result.is_error and reads_as_error(result)
         failed, made.retries = made.retries, None
         if result.is_error:
             self._fail(made, result)
