@@ -226,4 +226,4 @@ def test_a_list_with_nothing_to_audit_says_why():
 
 
 def test_a_command_without_its_dashes_is_pointed_to_them():
-    assert "`--`" in refusal("git", "serve").fix
+    assert "`-- git ...`" in refusal("git", "serve").fix

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from tests.cli.onward import next_command
 from tests.evals.helpers import SUITES, WALLET, run_suite, run_task
 from tests.mock_provider import MockProvider
 from tests.scripted import ScriptedModel, call
 from tests.support import tool, toolhone, toolhone_json
+from toolhone.evals.draft.requests import write_requests
 from toolhone.evals.suite import read_suite
 
 SEND = call("send_tokens", sender="0xABC", recipient="0xDEF", token="ETH", amount=1)
@@ -40,14 +42,35 @@ async def test_only_the_argument_at_fault_is_ruled_out(tmp_path):
 @pytest.mark.needs("the models extra")
 def test_a_model_writes_tasks_that_do_not_give_a_name_away(tmp_path):
     reply = 'Here you are:\n1. "Call getTokenPrice"\n2. Send tokens, please\n- How is ETH doing?'
-    with MockProvider(reply) as mock:
+    reply += (
+        "\nWhat is in my wallet?\nMessages\nI am an AI assistant.\nWhere is my parcel ZX-48213?"
+    )
+    with MockProvider(*[reply] * 4) as mock:
         model = ["--model", "openai:m", "--base-url", mock.url]
         toolhone("draft", WALLET, *model, "--out", tmp_path / "suite.yaml")
     tasks = read_suite(tmp_path / "suite.yaml").tasks
-    assert {task.prompt for task in tasks} == {"How is ETH doing?"}
-    assert [task.tags[0] for task in tasks] == ["one-tool"] * 3 + ["confusable"] * 2 + ["no-tool"]
+    assert {task.prompt for task in tasks} == {"How is ETH doing?", "What is in my wallet?"}
+    assert [task.tags[0] for task in tasks] == ["one-tool"] * 6 + ["confusable"] * 4 + ["no-tool"]
     assert all("model-written" in task.tags for task in tasks)
     assert tasks[-1].expect.calls == []
+
+
+async def test_a_description_that_is_only_repeated_is_no_request():
+    job = "Job: Return the balance of a wallet, in tokens."
+    reply = "Return the balance of a wallet.\n2.5 ETH is what I should have; do I?"
+    found = await write_requests(ScriptedModel(*[reply] * 4), job, 2, lambda line: True)
+    assert found == ["2.5 ETH is what I should have; do I?"]
+
+
+@pytest.mark.parametrize("source", ["skills", "skills/tea", "skills/tea/SKILL.md"])
+def test_skills_get_a_suite_of_their_own(tmp_path, source):
+    (tmp_path / "skills/tea").mkdir(parents=True)
+    text = "---\nname: tea\ndescription: Use to brew tea.\n---\nBoil water.\n"
+    (tmp_path / "skills/tea/SKILL.md").write_text(text)
+    done = toolhone("draft", source, "--out", "a b/suite.yaml", cwd=tmp_path)
+    tasks = read_suite(tmp_path / "a b/suite.yaml").tasks
+    assert [task.expect.skill for task in tasks] == ["tea", False]
+    assert "Would run 2 tasks" in toolhone(*next_command(done.stderr), cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize("source", [[], [WALLET]])

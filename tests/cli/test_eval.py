@@ -56,6 +56,13 @@ def test_a_dry_run_estimates_tokens_and_gives_no_rate(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_dry_run_names_the_real_data_that_trials_would_change(tmp_path):
+    (tmp_path / "shop.db").touch()
+    tools = {"command": [sys.executable, str(SUITES / "wallet.py"), "--db", "shop.db"]}
+    done = toolhone("eval", write_suite(tmp_path, TASK, tools=tools), "--dry-run")
+    assert "warning: Trials share shop.db: " in done.stdout
+
+
 def test_a_hosted_model_with_no_key_is_a_dry_run_that_names_the_variable(tmp_path):
     env = {name: value for name, value in os.environ.items() if name != "OPENAI_API_KEY"}
     done = toolhone("eval", write_suite(tmp_path, TASK), "--model", "openai:m", env=env)

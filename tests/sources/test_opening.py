@@ -7,6 +7,7 @@ from tests.mcp.servers import HERE, about
 from tests.support import tool
 from toolhone import ToolhoneError
 from toolhone.sources import open_source, parse_source
+from toolhone.sources.opening import outside_data
 
 COUNTER = '''
 from toolhone import Toolset
@@ -92,3 +93,20 @@ async def test_a_command_runs_in_the_workdir_and_still_finds_its_files(script, t
     async with open_source(source, workdir=tmp_path) as tools:
         seen = await about(tools)
     assert (seen["cwd"], seen["argv"][1:]) == (str(tmp_path), [".", f"--file={HERE / 'shop.py'}"])
+
+
+@pytest.mark.parametrize(
+    ("command", "shared"),
+    [
+        ("server --db shop.db", ["shop.db"]),
+        ("server --root=data ./data", ["data", "./data"]),
+        ("server --db new.db .", []),
+        ("server --db own.db", []),
+        ("uv run --directory data server.py --config shop.db", []),
+    ],
+)
+def test_what_a_command_keeps_outside_its_work_folder_is_known(command, shared, tmp_path):
+    (tmp_path / "data").mkdir()
+    for name in ("shop.db", "own.db", "server.py"):
+        (tmp_path / name).touch()
+    assert outside_data(parse_source(command.split(), base=tmp_path), ["own.db"]) == shared

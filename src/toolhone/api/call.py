@@ -1,7 +1,6 @@
 """One call of one tool, with its arguments written as they are in a shell."""
 
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -45,11 +44,8 @@ def call_line(
 ) -> str:
     """The shell command that makes this call. The values of secrets are left for the user."""
     options = [f"--overlay={overlay}"] if overlay else []
-    options += [f"--env={name}" for name in source.env]
-    options += [f"--header={name}: ..." for name in source.headers]
-    words = shlex.join([tool.name, *(_write(*pair, tool) for pair in arguments.items()), *options])
-    first, last = (words, source.in_shell) if source.kind == "command" else (source.in_shell, words)
-    return f"toolhone call {first} {last}"
+    pairs = (_write(*pair, tool) for pair in arguments.items())
+    return source.command_line("call", tool.name, *pairs, *options)
 
 
 def _read(pair: str, tool: ToolSpec) -> tuple[str, Any]:

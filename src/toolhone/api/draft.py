@@ -4,11 +4,16 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from toolhone.agent.options import RunOptions
+from toolhone.agent.skills import open_skills
+from toolhone.audit.corpus import Corpus
 from toolhone.core.aio import run_sync
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event
-from toolhone.core.toolfiles import no_tools
+from toolhone.core.skills import Skill, find_skill_files, is_skill_file, read_skill
+from toolhone.core.toolfiles import no_tools, tools_if_any
 from toolhone.core.tools import ToolSpec
+from toolhone.core.walk import walk
 from toolhone.evals.draft.from_tools import add_skeleton, add_written
 from toolhone.evals.draft.from_trace import add_from_run, recorded_tools, unprefixed
 from toolhone.evals.draft.text import Draft, start_draft
@@ -28,16 +33,20 @@ def draft_from_tools(
     on_progress: Callable[[int, int], None],
 ) -> Draft:
     """With no model, a skeleton. `folder` is where the suite will be."""
-    tools, draft = run_sync(_tools_of(source)), start_draft(source, folder)
+    draft = start_draft(source, folder)
+    if skills := _skills_of(source):
+        corpus, draft = Corpus(skills=skills), Draft(None, skills=[draft.tools])
+    else:
+        corpus = Corpus(list(run_sync(_tools_of(source))))
 
     async def write() -> None:
         async with open_model(model, base_url) as opened:
-            await add_written(draft, tools, opened, count, on_progress)
+            await add_written(draft, corpus, opened, count, on_progress)
 
     if model:
         run_sync(write())
     else:
-        add_skeleton(draft, tools)
+        add_skeleton(draft, corpus)
     return draft
 
 
@@ -63,6 +72,17 @@ def draft_from_trace(
     is_live = source is not None and source.kind != "file"
     add_from_run(draft, run.name, events, step, blamed, tools if is_live else None)
     return draft
+
+
+def _skills_of(source: Source) -> list[Skill]:
+    """Those that a run would offer, where the source is a skill or a folder with no tools."""
+    path = Path(source.label)
+    if source.kind != "file" or not any(map(is_skill_file, find_skill_files(path))):
+        return []
+    if path.is_dir() and any(map(tools_if_any, walk(path))):
+        return []
+    offered = open_skills(RunOptions(offered_skills=[path]), lambda note: None).offered
+    return [read_skill(Path(skill.read(lambda note: None).path)) for skill in offered.values()]
 
 
 async def _tools_of(source: Source) -> Sequence[ToolSpec]:

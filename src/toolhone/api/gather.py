@@ -1,7 +1,6 @@
 """Read every source of one check into a corpus."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -126,9 +125,10 @@ def _is_path(source: Any) -> bool:
 
 def _path_of(source: str | os.PathLike[str]) -> Path:
     path = Path(source).expanduser()
-    if not path.exists() and shutil.which(path):
-        fix = f"To check a live server, put its command after `--`: toolhone check -- {path} ..."
-        raise ToolhoneError("NOT_FOUND", f"`{path}` is a program, and not a file here.", fix)
+    if not path.exists():
+        from toolhone.sources.opening import refuse_program
+
+        refuse_program(str(source), path)
     return path
 
 

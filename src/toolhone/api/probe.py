@@ -7,7 +7,7 @@ from pathlib import Path
 
 from toolhone.api.call import call_line, unknown_tool
 from toolhone.audit.probe.attempt import Attempt
-from toolhone.audit.probe.plan import Plan, plan
+from toolhone.audit.probe.plan import Plan, plan, seems_to_read
 from toolhone.audit.probe.report import ProbeReport
 from toolhone.audit.probe.run import RULES, Run
 from toolhone.audit.probe.samples import Samples, read_samples
@@ -34,7 +34,8 @@ async def probe(
     dry_run: bool,
     on_progress: Callable[[int, int], None],
 ) -> ProbeReport:
-    if source.kind == "file" and not dry_run:
+    # Where there is no such file, opening it says what else it may be.
+    if source.kind == "file" and not dry_run and os.path.exists(source.label):  # noqa: PTH110
         raise not_callable(source.label)
     async with open_source(source, overlay, isolated=True) as live:
         tools = await live.list_tools()
@@ -81,13 +82,19 @@ def _plan(
     given = read_samples(samples, tools) if samples else Samples()
     planned = plan(chosen, allow, given, _folders(source))
     if not planned.calls:
-        raise ToolhoneError(
-            "NOTHING_TO_PROBE",
-            f"Nothing was probed: of {plural(len(chosen), 'tool')}, none is known to only read.",
-            "Mark reads with `readOnlyHint: true`, or pass `--allow NAME` for each tool that is "
-            f"safe to call here: {listing(planned.skipped, 'or')}.",
-        )
+        raise _nothing_to_probe(source, chosen)
     return planned
+
+
+def _nothing_to_probe(source: Source, tools: Sequence[ToolSpec]) -> ToolhoneError:
+    fix = "Mark reads with `readOnlyHint: true`, or pass `--allow NAME` for each tool that is safe"
+    if reads := [tool.name for tool in tools if seems_to_read(tool)]:
+        line = source.command_line("probe", "--allow", ",".join(reads), "--dry-run")
+        fix += f" to call. This shows the calls to those whose names say that they read:\n{line}"
+    else:
+        fix += f" to call here: {listing((tool.name for tool in tools), 'or')}."
+    state = f"Nothing was probed: of {plural(len(tools), 'tool')}, none is known to only read."
+    return ToolhoneError("NOTHING_TO_PROBE", state, fix)
 
 
 def _folders(source: Source) -> list[Path]:

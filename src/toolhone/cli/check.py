@@ -1,11 +1,14 @@
 import atexit
 import gc
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from toolhone.cli import options
 from toolhone.cli.output import emit, emit_json, wants_colour
+
+if TYPE_CHECKING:
+    from toolhone.audit.report import CheckReport
 
 
 @click.command("check", cls=options.TakesServerCommand)
@@ -70,5 +73,29 @@ def command(
     if output_format == "json":
         emit_json(report.to_json())
     else:
-        emit(render(report, output_format, detailed=detail == "detailed", colour=wants_colour()))
+        text = render(report, output_format, detailed=detail == "detailed", colour=wants_colour())
+        if output_format == "text" and "\n" in text:  # a clean run is one line
+            text += _next(report, sources, server_command, settings)
+        emit(text)
     return 0 if report.ok else 1
+
+
+def _next(
+    report: "CheckReport", sources: tuple[str, ...], command: list[str], settings: dict[str, Any]
+) -> str:
+    """A live server with no errors is ready to be probed. Else the worst finding comes first."""
+    from toolhone.core.findings import Severity
+    from toolhone.core.text import printable
+
+    worst = report.findings[0] if report.findings else None
+    is_broken = worst and worst.severity is Severity.ERROR
+    if not is_broken and len(sources) + bool(command) == 1 and (command or ":" in sources[0]):
+        from toolhone.cli.typed import as_typed
+        from toolhone.sources import parse_source
+
+        connection = {key: settings[key] for key in ("env", "headers")}
+        source = parse_source(command or sources[0], **connection)
+        if source.kind != "file":
+            again = as_typed(["overlay", "timeout"])
+            return printable(f"\nNext: {source.command_line('probe', *again)}")
+    return f"\nNext: toolhone explain {worst.rule}" if worst else ""

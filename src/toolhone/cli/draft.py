@@ -52,13 +52,18 @@ def command(
 ) -> int:
     """Write a first suite of tasks. With no --model, it is a skeleton to fill in.
 
+    SOURCE is a file of definitions, a folder of skills, a URL, file.py:object, kit:NAME, or a
+    command after `--`.
+
     \b
     Example:
       toolhone draft --model local --out suite.yaml -- python server.py
     """
     from toolhone.api.draft import draft_from_tools, draft_from_trace
+    from toolhone.cli.typed import as_typed
     from toolhone.core.files import write_atomic
     from toolhone.core.text import plural
+    from toolhone.evals.tasks import TO_WRITE
     from toolhone.mcp.divert import diverted_stdout
     from toolhone.sources import one_source
 
@@ -89,5 +94,15 @@ def command(
     else:
         emit(draft.yaml())
     if output_format == "text":
-        say(f"Next: edit it, then run `toolhone eval {shlex.quote(str(out or 'FILE'))}`")
+        blank = sum(task["prompt"].startswith(TO_WRITE) for task, _ in draft.tasks)
+        chore = "Read each task, and mend what is wrong."
+        if blank:
+            chore = f"Write the {plural(blank, 'prompt')} marked {TO_WRITE}, and read the rest."
+            chore = chore if blank < len(draft.tasks) else f"Write each prompt marked {TO_WRITE}."
+        if out:
+            given = as_typed(connection)
+            then = shlex.join(["toolhone", "eval", str(out), *given])
+            say(f"{chore}\nNext: {then} --dry-run")
+        else:
+            say(f"Save it, or run again with --out FILE. {chore} `toolhone eval FILE` runs it.")
     return 0

@@ -1,6 +1,5 @@
 """`toolhone eval`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -86,9 +85,15 @@ def command(
             )
             results = api.execute(plan, folder, schedule)
     except KeyboardInterrupt:
-        say(f"Finished trials are kept. To resume, run again with --out {shlex.quote(str(folder))}")
+        say(f"Finished trials are kept. To resume: {_resume(folder)}")
         raise
     return _report(plan, results, min_pass, output_format)
+
+
+def _resume(folder: Path) -> str:
+    from toolhone.cli.typed import again
+
+    return again("--out", str(folder), without=["out"])
 
 
 def _missing_key(plan: "Plan") -> ToolhoneError | None:
@@ -104,6 +109,8 @@ def _missing_key(plan: "Plan") -> ToolhoneError | None:
 
 
 def _dry_run(plan: "Plan", trials: int, output_format: str, no_key: ToolhoneError | None) -> int:
+    from toolhone.cli.typed import again
+    from toolhone.core.text import printable
     from toolhone.report.eval import dry_run_json, dry_run_text
 
     if output_format == "json":
@@ -111,6 +118,7 @@ def _dry_run(plan: "Plan", trials: int, output_format: str, no_key: ToolhoneErro
     emit(dry_run_text(plan, trials))
     if no_key:
         raise no_key
+    emit(printable(f"Next: {again(without=['dry_run'])}"))
     return 0
 
 
@@ -133,8 +141,10 @@ def _report(
     if output_format == "json":
         if _emit_json(results.to_json(), error):
             return 2
+    elif output_format == "junit":
+        emit(junit_xml(results))
     else:
-        emit(junit_xml(results) if output_format == "junit" else eval_text(results, wants_colour()))
+        emit(eval_text(results, wants_colour(), _resume(results.folder)))
     if error:
         raise error
     if min_pass is not None and (why := gate_failure(results, min_pass)):

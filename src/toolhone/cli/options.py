@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,9 +21,23 @@ class TakesServerCommand(click.Command):
         cut = args.index("--") if "--" in args else len(args)
         if cut == len(args) - 1 and not ctx.resilient_parsing:
             ctx.fail("Nothing follows `--`. Put the command that starts the server there.")
-        rest = super().parse_args(ctx, args[:cut])
+        try:
+            rest = super().parse_args(ctx, args[:cut])
+        except click.UsageError as error:
+            is_extra = isinstance(error, click.NoSuchOption) or "unexpected extra" in error.message
+            if is_extra and cut == len(args) and (program := self._program(args)):
+                advice = f"If `{program}` starts a server, put `--` before it."
+                ctx.fail(f"{error.format_message().removesuffix('.')}. {advice}")
+            raise
         ctx.params["server_command"] = args[cut + 1 :]
         return rest
+
+    def _program(self, args: list[str]) -> str | None:
+        from shutil import which
+
+        valued = {o for p in self.params if not getattr(p, "is_flag", True) for o in p.opts}
+        loose = (word for before, word in pairwise(["", *args]) if before not in valued)
+        return next((word for word in loose if which(word)), None)
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [*super().collect_usage_pieces(ctx), "[-- COMMAND ARGS...]"]

@@ -48,21 +48,20 @@ def command(
       toolhone probe -- mcp-server-git --repository .
       toolhone probe --allow delete_note --dry-run -- python server.py
     """
-    from dataclasses import replace
-
     from toolhone.api.probe import probe
     from toolhone.audit.selection import select_from, split
+    from toolhone.cli.typed import again
     from toolhone.core.aio import run_sync
     from toolhone.core.config import load_config
+    from toolhone.core.text import printable
     from toolhone.mcp.divert import diverted_stdout
     from toolhone.report.probe import render
     from toolhone.sources import one_source
 
     parsed = one_source(source, server_command, **settings)
     # `select` in the configuration names what `check` should run.
-    selection = replace(
-        select_from(load_config(), ignore=ignore, fail_on=fail_on), select=frozenset()
-    )
+    selection = select_from(load_config(), ignore=ignore, fail_on=fail_on)
+    selection = selection._replace(select=frozenset())
     with diverted_stdout(), progress("Probing") as on_progress:
         work = probe(
             parsed,
@@ -78,5 +77,7 @@ def command(
     if output_format == "json":
         emit_json(report.to_json())
     else:
-        emit(render(report, parsed.in_shell, detailed=detail == "detailed", colour=wants_colour()))
+        emit(render(report, parsed, detailed=detail == "detailed", colour=wants_colour()))
+        if dry_run and parsed.kind != "file":
+            emit(printable(f"Next: {again(without=['dry_run'])}"))
     return int(not report.checked.ok)

@@ -16,7 +16,20 @@ if TYPE_CHECKING:
     from toolhone.trace.transcripts import Run, Transcripts
 
 
-@click.group("trace")
+class _Group(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if (
+            args[0] not in self.commands
+            and not args[0].startswith("-")
+            and not ctx.resilient_parsing
+        ):
+            ctx.fail(f"`trace` goes on with stats, blame, show or view, and not `{args[0]}`.")
+        return super().resolve_command(ctx, args)
+
+
+@click.group("trace", cls=_Group)
 def command() -> None:
     """Learn from transcripts, and find the step that went wrong.
 
@@ -124,6 +137,7 @@ def show(
       toolhone trace show results/ --run balance/1 --step 4
     """
     from toolhone.report import trace_show
+    from toolhone.report.onward import unused
     from toolhone.trace.outline import outline
     from toolhone.trace.select import pick
 
@@ -132,7 +146,12 @@ def show(
     if output_format == "json":
         emit_json(trace_show.prompt_json(run, step) if step else trace_show.run_json(run))
     elif step:
-        emit("\n".join(trace_show.prompt_lines(run, step, **style)))
+        lines = trace_show.prompt_lines(run, step, **style)
+        if run.outcome != "pass" and len(paths) == 1 and _can_be_replayed(run, step):
+            words = ["--from-trace", str(paths[0]), "--run", run.name, "--step", str(step)]
+            draft = shlex.join(["toolhone", "draft", *words, "--out", unused("again.yaml")])
+            lines += ["", printable(f"Next: {draft}")]
+        emit("\n".join(lines))
     else:
         tree = trace_show.Tree(**style).lines(outline(run.events))
         then = [_next("blame", paths, *["--run", run.name] * bool(name))] * (run.outcome != "pass")
@@ -277,6 +296,13 @@ def _tools(sources: Sequence[str], server_command: list[str]) -> list["ToolSpec"
 
     named: list[str | list[str]] = [*sources, *filter(None, [server_command])]
     return [tool for source in named for tool in run_sync(listed(source))]
+
+
+def _can_be_replayed(run: "Run", number: int) -> bool:
+    from toolhone.report.trace_show import seen_at
+
+    step, prompt = seen_at(run, number)
+    return step.kind == "assistant" and bool(prompt.setup.tools)
 
 
 def _next(subcommand: str, paths: Sequence[Path], *more: str) -> str:

@@ -107,6 +107,8 @@ def _apply(tuned: "Tuned") -> list[str]:
 
     applied = list(map(str, apply_skills(tuned))) if tuned.is_gain else []
     if not applied:
-        why = "Tools are changed through the overlay" if tuned.is_gain else "The test shows no gain"
+        why = (
+            "Tools are changed through the overlay" if tuned.is_gain else "The test proves no gain"
+        )
         say(f"{why}, so --apply changed no file.")
     return applied

@@ -9,11 +9,11 @@ from toolhone.agent.skills import Skills, open_skills
 from toolhone.core.documents import Pointer
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import write_atomic
-from toolhone.core.text import plural
+from toolhone.core.text import listing, plural
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import ToolSource, ToolSpec, compact_json
 from toolhone.core.validation import refuse
-from toolhone.evals.bench import is_definitions, source_of
+from toolhone.evals.bench import is_definitions, is_read, source_of
 from toolhone.evals.fit import misfits
 from toolhone.evals.graders import grader
 from toolhone.evals.settings import Settings
@@ -21,6 +21,7 @@ from toolhone.evals.suite import BAD_SUITE, FIX, Suite
 from toolhone.evals.tasks import MODEL_WRITTEN, TO_WRITE, Task
 from toolhone.evals.trial import Job, options_of
 from toolhone.sources import Source, open_source
+from toolhone.sources.opening import outside_data
 
 _REPLY_TOKENS = 60  # a guess at one step's output, and at the result that follows
 
@@ -76,11 +77,26 @@ class Plan:
                 "The state of a remote server or a live object cannot be reset, so a trial may "
                 "see what an earlier one wrote. Reset it with `setup` calls."
             )
+        if outside := self._outside_data():
+            found.append(
+                f"Trials share {listing(outside)}: what a tool changes there is real, and is not "
+                "reset. Name a copy, or a path that does not exist, which is new in each trial."
+            )
         if written := sum(MODEL_WRITTEN in task.tags for task in tasks):
             found.append(f"{plural(written, 'task is', 'tasks are')} {MODEL_WRITTEN}.")
         if blank := sum(task.prompt.startswith(TO_WRITE) for task in tasks):
             found.append(f"{plural(blank, 'prompt')} of the skeleton must still be written.")
         return found
+
+    def _outside_data(self) -> list[str]:
+        found: dict[str, None] = {}
+        writing = [each for each in self.listings if not all(map(is_read, each.original.values()))]
+        for each in writing:
+            tasks = (task for task in self.suite.tasks if self.tools[task.id] is each)
+            for files in {tuple(task.files) for task in tasks}:
+                if isinstance(each.source, Source):
+                    found |= dict.fromkeys(outside_data(each.source, files))
+        return list(found)
 
     def require_servers(self) -> None:
         """For what cannot count a server that did not start as a harness error."""

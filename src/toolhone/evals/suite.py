@@ -16,6 +16,7 @@ from toolhone.core.documents import Document, Pointer, read_document
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.parameters import Schema
 from toolhone.core.text import did_you_mean, listing, printable
+from toolhone.core.toollists import tools_in
 from toolhone.core.tools import compact_json
 from toolhone.core.validation import Validator, refuse, require_valid
 from toolhone.evals.matchers import matchers_in, misspellings
@@ -70,9 +71,18 @@ def schema() -> Schema:
     return loaded
 
 
+def _no_suite(message: str, path: Path) -> ToolhoneError:
+    line = parse_source(path).command_line("draft")
+    return ToolhoneError(BAD_SUITE, message, f"Name a suite of tasks. To write a first one: {line}")
+
+
 def read_suite(path: Path) -> Suite:
+    if path.is_dir():
+        raise _no_suite(f"{path} is a folder, and a suite is one file.", path)
     document = read_document(path)
     data = document.data
+    if not (isinstance(data, dict) and "tasks" in data) and tools_in(document, sure=False):
+        raise _no_suite(f"{path} has tool definitions, and no tasks.", path)
     version = data.get("version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > SUITE_VERSION:
         message = f"{path} is a suite of version {version}; this toolhone reads {SUITE_VERSION}."

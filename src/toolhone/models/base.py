@@ -1,6 +1,6 @@
 """What the loop needs of a model, and the simplest use of one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -50,15 +50,27 @@ def is_greedy(model: Model, temperature: float | None) -> bool:
     return request_options(model, temperature=temperature).get("temperature") == 0
 
 
-async def ask(model: Model, text: str, *, system: str = "", **options: Any) -> Reply:
-    """One question with no tools, for judges and writers. `options` are `request_options`."""
-    question = Event(
-        version=LOG_VERSION, id="1", kind="user", agent_id="0", content_blocks=[Text(text)]
-    )
+async def ask(
+    model: Model, text: str, *, system: str = "", shown: Sequence[str] = (), **options: Any
+) -> Reply:
+    """One question with no tools, for judges and writers. `options` are `request_options`.
+
+    `shown` has earlier questions, each followed by its answer.
+    """
+    history = [
+        Event(
+            version=LOG_VERSION,
+            id=str(number),
+            kind="user" if number % 2 else "assistant",
+            agent_id="0",
+            content_blocks=[Text(said)],
+        )
+        for number, said in enumerate((*shown, text), 1)
+    ]
     setup = Setup(model.name, options=request_options(model, **options))
     backoff = Backoff()
     while True:
         try:
-            return await model.reply(Prompt(setup, system, [question], ""), lambda call: None)
+            return await model.reply(Prompt(setup, system, history, ""), lambda call: None)
         except OutageError as outage:
             await backoff.wait(outage)

@@ -53,7 +53,7 @@ def _mean_row(label: str, mean: Change, digits: int) -> list[str]:
 def _power(found: Comparison) -> str:
     if found.detectable >= 1:
         return "So few tasks can hardly show any difference. Add tasks."
-    more = " To see less, add tasks." if found.verdict == "inconclusive" else ""
+    more = " More tasks would detect a smaller one." if found.verdict == "inconclusive" else ""
     points = f"{100 * found.detectable:.0f} points"
     return (
         f"The smallest difference that these tasks detect, four times in five, is {points}.{more}"

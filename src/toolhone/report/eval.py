@@ -14,7 +14,8 @@ from toolhone.report.terminal import one_line, paint, table
 _MOST_ROWS = 12
 
 
-def eval_text(results: EvalResults, colour: bool = False) -> str:
+def eval_text(results: EvalResults, colour: bool, resume: str) -> str:
+    """`resume` is the command that would finish the run."""
     sections = [
         _failures(results, colour),
         _harness_errors(results, colour),
@@ -23,7 +24,7 @@ def eval_text(results: EvalResults, colour: bool = False) -> str:
         _tools(results),
         _totals(results, colour),
         [one_line(f"warning: {warning}") for warning in results.warnings],
-        list(map(one_line, _next_steps(results))),
+        list(map(one_line, _next_steps(results, resume))),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
@@ -167,14 +168,14 @@ def _spending(total: Figures) -> str:
     )
 
 
-def _next_steps(results: EvalResults) -> list[str]:
+def _next_steps(results: EvalResults, resume: str) -> list[str]:
     folder, total = shlex.quote(str(results.folder)), results.summary
     lines = [f"Report: {results.folder / 'report.html'}"]
     if results.not_run:
         lines.append(f"Stopped with {plural(results.not_run, 'trial')} not run.")
     if left := results.not_run + total.harness_errors:
-        mend = "mend what caused the errors, and " * bool(total.harness_errors)
-        lines.append(f"Next: {mend}run again with --out {folder} to finish {plural(left, 'trial')}")
+        mend = ", once the cause of the errors is mended" * bool(total.harness_errors)
+        lines += [f"The same --out finishes {plural(left, 'trial')}{mend}.", f"Next: {resume}"]
     elif total.passed < total.trials:
         lines.append(f"Next: toolhone trace blame {folder}")
     return lines

@@ -1,6 +1,6 @@
 """A probe's report as text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from toolhone.audit.probe.report import ProbeReport
@@ -8,14 +8,15 @@ from toolhone.core.findings import Finding, Location, Severity
 from toolhone.core.text import listing, plural, shorten, show
 from toolhone.core.tools import compact_json
 from toolhone.report.findings import by_cause, finding_lines, tally
+from toolhone.report.onward import unused
 from toolhone.report.terminal import one_line, paint, table
+from toolhone.sources import Source
 
 _INDENT = " " * 9
 _MENDED = ("schema-not-enforced", "result-over-budget", "error-without-next-step")
 
 
-def render(report: ProbeReport, source: str, *, detailed: bool, colour: bool) -> str:
-    """`source` is as it is written in a shell."""
+def render(report: ProbeReport, source: Source, *, detailed: bool, colour: bool) -> str:
     checked = report.checked
     scope = one_line(
         f"{checked.title}: {plural(len(report.calls), 'call')} to {len(report.probed):,} of "
@@ -35,18 +36,20 @@ def render(report: ProbeReport, source: str, *, detailed: bool, colour: bool) ->
         last = tally(checked.findings, detailed=detailed)
         last += f"; {checked.suppressed:,} suppressed" * bool(checked.suppressed)
     blocks = [body, _not_covered(report, detailed)]
+    onward = map(one_line, [] if report.dry_run else _onward(report, source))
     if not any(blocks):
-        return f"{scope}; {paint(last, 'green', colour)}"
+        return "\n".join([f"{scope}; {paint(last, 'green', colour)}", *onward])
     lines = [line for block in blocks if block for line in (*block, "")]
-    onward = []
-    if any(f.rule in _MENDED and f.severity is not Severity.HINT for f in checked.findings):
-        onward = [
-            "If the server is not yours to change, a proxy adds validation, bounds and next steps.",
-            one_line(f"Next: toolhone serve {source}"),
-        ]
     return "\n".join(
         [paint(scope, "bold", colour), "", *lines, last[0].upper() + last[1:], *onward]
     )
+
+
+def _onward(report: ProbeReport, source: Source) -> Iterator[str]:
+    if any(f.rule in _MENDED and f.severity is not Severity.HINT for f in report.checked.findings):
+        yield "If you cannot change the server, a proxy adds validation, bounds and next steps:"
+        yield f"  {source.command_line('serve')}"
+    yield f"Next: {source.command_line('draft', '--out', unused('suite.yaml'))}"
 
 
 def _entry(group: Sequence[Finding], detailed: bool, colour: bool) -> list[str]:
@@ -71,7 +74,10 @@ def _not_covered(report: ProbeReport, detailed: bool) -> list[str]:
         lines.append(f"No successful call: {listing(failed, most=most)}.")
         if detailed:
             lines += [f"  {name}: {shorten(answer, 100)}" for name, answer in failed.items()]
-        lines.append("  Give valid arguments with --samples FILE, so that results are judged too.")
+        lines.append("  To have results judged too, give valid arguments with --samples FILE:")
+        first = next(tool for tool in report.checked.tools if tool.name in failed)
+        needed = ", ".join(f"{p.name}: VALUE" for p in first.parameters() if p.required)
+        lines.append(f"  tools: {{{first.name}: {{{needed or 'NAME: VALUE'}}}}}")
     for reason in dict.fromkeys(report.skipped.values()):
         names = [name for name, why in report.skipped.items() if why == reason]
         lines.append(f"Skipped, {reason}: {listing(names, most=most)}.")

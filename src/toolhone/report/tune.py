@@ -114,14 +114,14 @@ def _closing(tuned: Tuned, applied: Sequence[str]) -> Iterator[str]:
     yield from (f"warning: {warning}" for warning in tuned.warnings)
     if edits and tuned.test.verdict == "inconclusive":
         yield f"These test tasks detect a gain of {100 * tuned.test.detectable:.0f} points or more."
-    if found.briefs or found.needs_judgement:
-        changes = plural(len(found.briefs), "change")
-        failures = plural(len(found.needs_judgement), "failure")
-        yield f"{path[BRIEF]} has {changes} of code, and {failures} for you to judge."
+    if found.briefs:
+        yield f"{path[BRIEF]} has {plural(len(found.briefs), 'change')} that only code can make."
+    if found.needs_judgement:
+        yield f"{path[BRIEF]} has {plural(len(found.needs_judgement), 'failure')} for you to judge."
     if quoting := sum(bool(edit.drawn_from) for edit in edits):
         yield f"Review {plural(quoting, 'edit')} drawn from training tasks: {path[REPORT]}"
     if not tuned.is_gain:
-        yield "The test shows no gain, so there is nothing to ship."
+        yield "The test proves no gain, so there is nothing to ship."
         side = "after" if edits else "before"
         if tuned.test.pass_rate.after < 1:
             yield f"Next: toolhone trace blame {shlex.quote(str(tuned.folder / 'test' / side))}"

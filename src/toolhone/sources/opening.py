@@ -1,9 +1,11 @@
 """Open a source of any kind, and close it again."""
 
 import os
-from collections.abc import AsyncIterator, Mapping, Sequence
+import shutil
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,8 @@ TIMEOUT = 30.0
 SERVED_CALL_TIMEOUT = 600.0  # behind a proxy, it is for the client to give up
 
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh")
+_NOT_DATA = (".jar", ".dll", ".env", ".toml", ".ini", ".conf", ".yaml", ".yml", ".pem")
+_LAUNCHER_OPTIONS = ("--directory", "--project", "--from", "--with", "--prefix", "--config")
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,17 @@ def not_callable(path: str) -> ToolhoneError:
         f"{path} is only read, so there is nothing to call.",
         "Name the server: its URL, `file.py:object`, `kit:NAME`, or its command after `--`.",
     )
+
+
+def refuse_program(written: str, path: str | Path) -> None:
+    """What names no file is often a server's command, with no `--` before it."""
+    program = next(iter(written.split()), "")
+    if not os.path.exists(path) and shutil.which(program):  # noqa: PTH110
+        fix = (
+            f"To start a server, end the line with `-- {program} ...`, unquoted. "
+            f"In a suite, write `tools: {{command: [{program}, ...]}}`."
+        )
+        raise ToolhoneError("NOT_FOUND", f"`{program}` is a program, and not a file here.", fix)
 
 
 @asynccontextmanager
@@ -79,6 +94,7 @@ async def open_source(
 def _build(source: Source, workdir: Path | None, served: bool, isolated: bool) -> ToolSource:
     base, text = source.cwd or Path.cwd(), str(source.target)
     if source.kind == "file":
+        refuse_program(text.removeprefix(f"{base}{os.sep}"), text)
         if Path(text).suffix.lower() in _SCRIPTS:
             raise ToolhoneError(
                 "BAD_SOURCE",
@@ -106,16 +122,38 @@ def _build(source: Source, workdir: Path | None, served: bool, isolated: bool) -
     )
 
 
+def outside_data(source: Source, own: Iterable[str] = ()) -> list[str]:
+    """The files and folders that a command is told to work on, and that no work folder replaces.
+
+    `own` has the files that the work folder starts with.
+    """
+    if not isinstance(source.target, tuple):
+        return []
+    base, words = source.cwd or Path.cwd(), source.target
+    start = max((at for at, word in enumerate(words) if word.endswith(_SCRIPTS)), default=0)
+    found = []
+    for before, word in pairwise(words[start:]):
+        name = _path_in(before, word)
+        is_data = not name.endswith(_NOT_DATA) and before not in _LAUNCHER_OPTIONS
+        if name not in ("", ".", *own) and is_data and os.path.exists(base / name):  # noqa: PTH110
+            found.append(name)
+    return found
+
+
+def _path_in(before: str, word: str) -> str:
+    """A bare word may be a program, a module or a subcommand that shares a folder's name."""
+    _, equals, path = word.rpartition("=") if word.startswith("-") else ("", "", word)
+    is_path = "/" in path or (before not in ("", "-m") and "." in path)
+    return path if is_path or equals or before.startswith("--") else ""
+
+
 def _anchored(words: tuple[str, ...], base: Path, workdir: Path) -> tuple[str, ...]:
     """The command, with paths that only `base` has made absolute. So `.` is the work folder."""
 
     def anchor(before: str, word: str) -> str:
-        flag, equals, path = word.rpartition("=") if word.startswith("-") else ("", "", word)
-        # A bare word may be a program, a module or a subcommand that shares a folder's name.
-        is_path = "/" in path or (before not in ("", "-m") and "." in path)
-        is_path = is_path or bool(equals) or before.startswith("--")
-        if is_path and os.path.exists(base / path) and not os.path.exists(workdir / path):  # noqa: PTH110
-            return f"{flag}{equals}{base / path}"
+        path = _path_in(before, word)
+        if path and os.path.exists(base / path) and not os.path.exists(workdir / path):  # noqa: PTH110
+            return f"{word.removesuffix(path)}{base / path}"
         return word
 
     return tuple(map(anchor, ("", *words), words))

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -52,13 +52,20 @@ class Source:
             return Address(self.target, self.env, self.headers).label
         return str(self.target)
 
-    @property
-    def in_shell(self) -> str:
-        """How to write it as the last words of a toolhone command, less its secrets."""
-        return f"-- {self.label}" if self.kind == "command" else shlex.quote(self.label)
+    def command_line(self, command: str, *words: str) -> str:
+        """A toolhone command on this source, to paste. The values of secrets are left out."""
+        options = secrets_by_name(self.env, self.headers)
+        if self.kind == "command":
+            return f"{shlex.join(['toolhone', command, *words, *options])} -- {self.label}"
+        return shlex.join(["toolhone", command, self.label, *words, *options])
 
     def __repr__(self) -> str:
         return f"Source({self.kind}, {self.label!r})"
+
+
+def secrets_by_name(env: Iterable[str], headers: Iterable[str]) -> list[str]:
+    """As options. A variable is then taken from the shell, and a header is left to fill in."""
+    return [*(f"--env={name}" for name in env), *(f"--header={name}: ..." for name in headers)]
 
 
 def parse_source(

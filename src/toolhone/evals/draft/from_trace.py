@@ -99,7 +99,7 @@ def _expected(failures: list[Failure]) -> dict[str, Any]:
         elif kind in ("skill", "answer", "rubric") and wanted is not None:
             expect[kind] = wanted
     if calls:
-        expect["calls"] = [{"tool": tool, "args": args} for tool, args in calls.items()]
+        expect["calls"] = [{"tool": t} | ({"args": a} if a else {}) for t, a in calls.items()]
         expect["extra_calls"] = "any"  # the rest of the original task may follow
     return expect
 

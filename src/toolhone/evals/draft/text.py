@@ -19,10 +19,13 @@ class Draft:
     tools: Any  # as a suite writes it
     notes: list[str] = field(default_factory=list)
     tasks: list[tuple[dict[str, Any], list[str]]] = field(default_factory=list)  # with comments
+    skills: list[str] = field(default_factory=list)  # in a suite that has no tools
 
     def yaml(self) -> str:
         lines = [*_comments(self.notes), f"version: {SUITE_VERSION}"]
-        lines += [dump_yaml({"tools": self.tools}) + "tasks:"]
+        subjects = dump_yaml({"skills": self.skills} if self.skills else {"tools": self.tools})
+        first_step = "max_steps: 1  # which skill is loaded; take it out to grade what follows\n"
+        lines += [subjects + first_step * bool(self.skills) + "tasks:"]
         for task, remarks in self.tasks:
             lines += ["", *(f"  {line}" for line in dump_yaml([task]).rstrip("\n").split("\n"))]
             lines += [f"    {line}" for line in _comments(remarks)]
