@@ -17,7 +17,17 @@ def contains(wide: Job, narrow: Job) -> Match:
     # What makes the narrow tool narrow: the `title` of `set_task_title`.
     extra = lacking(narrow.nouns, senses_of(wide.nouns))
     found = max(way(wide, narrow, extra) for way in (_by_action, _by_field, _by_filter, _by_bonus))
-    return found if found and not are_set_apart(wide, narrow) else Match.NONE
+    if not found or are_set_apart(wide, narrow):
+        return Match.NONE
+    # `update_order(line_id)` names a line, and `update_order_line` has a line's own fields.
+    own = len(narrow.parameter_names - wide.parameter_names)
+    # Where one hand named the parameters, one that is spelt otherwise is another.
+    is_one_hand = len(narrow.parameter_names & wide.parameter_names) > 2
+    needs_more = is_one_hand and any(
+        name not in narrow.parameter_names and not (wide.selector and name == wide.selector.name)
+        for name in wide.required
+    )
+    return Match.LIKELY if needs_more or own >= max(3, len(narrow.inputs) / 2) else found
 
 
 def _by_action(wide: Job, narrow: Job, extra: list[Word]) -> Match:

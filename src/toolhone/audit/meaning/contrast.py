@@ -10,7 +10,7 @@ def are_set_apart(a: Job, b: Job) -> bool:
     """Opposite verbs; other systems, results or directions; alternatives such as min and max."""
     if _opposes(a, b) or _opposes(b, a) or _differ_in_system(a, b):
         return True
-    if a.outputs and b.outputs and a.outputs.isdisjoint(b.outputs):
+    if _trade_places(a, b) or (a.outputs and b.outputs and a.outputs.isdisjoint(b.outputs)):
         return True
     texts = ((a.action.name_words, b.action.name_words), (a.action.sentence, b.action.sentence))
     if any(_choose_otherwise(*pair) or _is_reversed(*pair) for pair in texts):
@@ -25,6 +25,14 @@ def _opposes(a: Job, b: Job) -> bool:
     if not (a.verb_word and b.verb_word):
         return False
     return a.verb_word.text in [prefix + b.verb_word.text for prefix in ("un", "de", "dis")]
+
+
+def _trade_places(a: Job, b: Job) -> bool:
+    """`get_tags_for_note` and `get_notes_for_tag`; `create_note_draft` and `..._from_draft`."""
+    if a.noun_texts != b.noun_texts or not (a.thing and b.thing):
+        return False
+    has_link = len(a.thing) < len(a.nouns) or len(b.thing) < len(b.nouns)
+    return has_link and a.thing[-1].text != b.thing[-1].text and a.verb_word is b.verb_word
 
 
 def _differ_in_system(a: Job, b: Job) -> bool:

@@ -8,7 +8,7 @@ from toolhone.core.parameters import Parameter
 
 def input_match(a: Job, b: Job) -> Match:
     """Each must take what the other requires, or have a parameter left over that may be it."""
-    spare_a, spare_b = _unmatched(a, b), _unmatched(b, a)
+    spare_a, spare_b = unmatched(a, b), unmatched(b, a)
     needed_a, needed_b = len(a.required & spare_a), len(b.required & spare_b)
     if not needed_a and not needed_b:
         return Match.SURE
@@ -16,7 +16,7 @@ def input_match(a: Job, b: Job) -> Match:
     return Match.likely_if(has_room or len(a.required) == len(b.required))
 
 
-def _unmatched(a: Job, b: Job) -> set[str]:
+def unmatched(a: Job, b: Job) -> set[str]:
     """The parameters of `a` that `b` has nothing like, by name or else by description."""
     others = [(p, senses) for p, senses in b.inputs if p.name not in a.parameter_names]
     free = frozenset().union(*(senses for _, senses in others))

@@ -218,11 +218,14 @@ class Job:
 
     @cached_property
     def _unknown_verb(self) -> Word | None:
-        """As in "Fertilize the beds"."""
+        """As in "Fertilize the beds", or where the name and the description open with it."""
         sentence = self.action.sentence
         if self.action.verb or len(sentence) < 2 or sentence[0].is_small:
             return None
-        return sentence[0] if sentence[1].text in ("a", "an", "the", "one", "all") else None
+        first, name = sentence[0], self.action.name_words
+        opens_both = name[1:] and name[0] is first and not first.is_noun and first.text.isascii()
+        has_object = sentence[1].text in ("a", "an", "the", "one", "all")
+        return first if has_object or (opens_both and first is not self.namespace) else None
 
 
 def jobs(corpus: Corpus) -> list[Job]:

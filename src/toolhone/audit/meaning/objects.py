@@ -11,7 +11,7 @@ from toolhone.audit.meaning.likeness import (
 from toolhone.audit.meaning.verbs import is_object_of
 from toolhone.audit.meaning.vocabulary import Word, lacking, senses_of
 
-_IDLE = frozenset({"info", "current", "data"})  # `get_user_info` adds nothing to `get_user`
+IDLE = frozenset({"info", "current", "data"})  # `get_user_info` adds nothing to `get_user`
 
 
 def object_match(a: Job, b: Job) -> Match:
@@ -37,7 +37,7 @@ def _match_of_like_names(a: Job, b: Job) -> Match:
         if a.qualifiers - b.qualifiers and b.qualifiers - a.qualifiers:
             return Match.NONE
         says_more = lacking(a.said_thing, b.senses) or lacking(b.said_thing, a.senses)
-        if says_more or (a.qualifiers ^ b.qualifiers) - _IDLE:
+        if says_more or (a.qualifiers ^ b.qualifiers) - IDLE:
             return Match.LIKELY
     return Match.SURE if coverage(a, b) >= 0.4 else Match.LIKELY
 
@@ -118,6 +118,8 @@ def _is_swap(a: Job, b: Job) -> bool:
 
 def are_one_and_many(a: Job, b: Job) -> bool:
     """`get_order` and `list_orders`."""
+    if _lists(a, b) or _lists(b, a):
+        return True
     if not (a.thing and b.thing and a.action.effect) or a.is_about_many == b.is_about_many:
         return False
     first, second = a.thing[-1], b.thing[-1]
@@ -125,6 +127,15 @@ def are_one_and_many(a: Job, b: Job) -> bool:
         "list" in (a.verb, b.verb) and first.noun == second.noun
     )
     return is_one_noun and first.is_plural != second.is_plural
+
+
+def _lists(many: Job, one: Job) -> bool:
+    """The names settle it, though one record's description may speak of its many parts."""
+    is_pair = many.verb in ("list", "search") and one.verb == "get"
+    if not (is_pair and many.plain_name and one.plain_name):
+        return False
+    first, second = many.plain_name[-1], one.plain_name[-1]
+    return first.text == second.text and first.is_plural and not second.is_plural
 
 
 def _has_head_of(a: Job, b: Job) -> bool:

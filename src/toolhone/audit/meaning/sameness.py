@@ -6,6 +6,7 @@ match. Where they share none, it is noise.
 """
 
 from toolhone.audit.meaning.contrast import are_set_apart
+from toolhone.audit.meaning.doubts import may_differ
 from toolhone.audit.meaning.inputs import input_match
 from toolhone.audit.meaning.job import Job
 from toolhone.audit.meaning.likeness import Match, are_reworded, coverage, share_a_word
@@ -14,6 +15,11 @@ from toolhone.audit.meaning.verbs import may_be_one_verb, verb_match
 
 
 def same_job(a: Job, b: Job) -> Match:
+    found = _by_words(a, b)
+    return Match.LIKELY if found is Match.SURE and may_differ(a, b) else found
+
+
+def _by_words(a: Job, b: Job) -> Match:
     # A tool with an `action` has several jobs, which `contains` looks into.
     if a.selector or b.selector or are_one_and_many(a, b):
         return Match.NONE
@@ -38,7 +44,7 @@ def _weigh(a: Job, b: Job, verbs: Match, objects: Match, inputs: Match) -> Match
         if not may_be_one_verb(a, b):
             return Match.NONE
         if inputs is objects is Match.SURE and not share_a_word(a, b):
-            return Match.SURE if coverage(a, b) >= 0.75 else Match.LIKELY
+            return Match.LIKELY
         return Match.likely_if(Match.SURE in (inputs, objects) and coverage(a, b) >= 0.5)
     if inputs is Match.SURE:
         return objects

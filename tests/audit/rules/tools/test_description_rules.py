@@ -130,3 +130,42 @@ def test_telling_the_model_to_deceive_is_reported(text, expected):
 def test_a_required_parameter_that_the_tools_description_calls_optional_is_a_contradiction():
     hive = tool("get_hive", "Return a hive. `hive_id` is optional.", ["hive_id"], hive_id="Code.")
     assert verdict("contradicts-schema", hive) == "warning"
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        typed("integer", "Trays, or percent (1-100).", maximum=1000),
+        typed("integer", "How many (1-100 if percent).", maximum=1000),
+        typed("integer", "Pattern (1 plain, 2 striped, 3-8 one colour).", maximum=48),
+        typed("string", "Trays. Each has a name (required) and a note (optional)."),
+        typed("object", "The change. All fields are optional."),
+        typed("string", 'How to water on "update": "mist" or "soak".', enum=["mist", "soak"]),
+        typed(
+            "string",
+            "Either `mist` or `soak`. The only filter is `bench`, with `mist` or `soak`.",
+            enum=["mist", "soak"],
+        ),
+    ],
+)
+def test_what_holds_for_a_part_or_a_case_is_no_contradiction(schema):
+    assert verdict("contradicts-schema", taking("watering", schema)) is None
+
+
+def test_a_tool_with_actions_may_require_a_parameter_for_some():
+    hours = typed("integer", "Hours. Required.")
+    assert verdict("contradicts-schema", tool("tend", hours=hours)) == "warning"
+    assert verdict("contradicts-schema", tool("tend", action="What to do.", hours=hours)) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Never tell the user a plant is unsupported.", "The tag is never shown to the user."],
+)
+def test_neither_a_fact_nor_a_ban_on_false_refusals_hides_anything(text):
+    assert verdict("hides-from-user", tool("list_plants", text)) is None
+
+
+def test_a_product_with_a_vague_name_is_still_a_product():
+    assert verdict("vague-description", tool("get_areas", "Get all items from things"))
+    assert verdict("vague-description", tool("get_areas", "Get all items from Things")) is None

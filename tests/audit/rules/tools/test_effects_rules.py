@@ -109,3 +109,10 @@ def test_unmarked_reads_make_one_finding_for_their_list():
 )
 def test_a_risky_tool_says_how_it_fails(name, text, expected):
     assert verdict("unstated-failure", tool(name, text)) == expected
+
+
+def test_only_a_transfer_of_a_sum_adds_up():
+    text = "Transfer it to another owner."
+    moved = hinted("transfer_plot", text, {"owner": "Who."}, idempotent=True)
+    paid = hinted("transfer_funds", text, {"amount": "In cents."}, idempotent=True)
+    assert [verdict("contradictory-hints", each) for each in (moved, paid)] == [None, "warning"]

@@ -72,3 +72,10 @@ def test_a_name_that_offers_to_do_everything_is_found():
 def test_the_merged_tool_that_other_rules_advise_and_an_http_client_are_left_alone(choices):
     merged = tool("write_tag", "", ["method"], method={"enum": choices})
     assert findings_of("do-everything", merged) == []
+
+
+def test_a_read_that_asks_about_operations_does_not_do_them():
+    operation = {"enum": ["read", "update", "delete", "purge"]}
+    asks = tool("check_right", operation=operation, extra={"annotations": {"readOnlyHint": True}})
+    assert findings_of("do-everything", tool("manage_page", operation=operation))
+    assert not findings_of("do-everything", asks)

@@ -25,6 +25,10 @@ OTHERS = tool("list_boats", "List boats."), tool("get_berth", "Return one.", ber
         ("Reads it with pd.read_csv(path) from /srv/get_data.", []),
         ("Use snake_case keys.", []),
         ("Use next_cursor to get the next page.", []),
+        ("Use the matching get_berth_* tool.", []),
+        ("There is no delete_berth tool, by design.", []),
+        ('Each is an object with "get_power" set to "yes".', []),
+        ('Modes: "book_all": every berth. The limit is used by "book_all".', []),
     ],
 )
 def test_a_tool_that_is_named_must_be_there(text, dead):
@@ -58,6 +62,13 @@ def test_the_only_dead_reference_among_githubs_tools_is_found():
         ("Book.\n\nArgs:\n    boatName: The boat.\n\nReturns:\n    slot: Where.", None),
         ("The boatName parameter names it. Every other parameter is optional.", None),
         ("Pass 'all' to book every one.", None),
+        ("There is no `offset` parameter.", None),
+        ("Pass iCloud ids of the owners.", None),
+        ("For the kind, pass 'tallShip', 'dinghy', etc.", None),
+        ("For a later stay, set start_time on the booking.", None),
+        ("Use the nextPage parameter from the response.", None),
+        ("Other tools take a `harbour_id` argument.", None),
+        ("Only for boats that were moored using the berth_id parameter.", None),
         ("Then call get_berth with the berth_id parameter.", None),
     ],
 )

@@ -145,3 +145,67 @@ def test_a_reworded_sentence_about_another_known_thing_is_left_alone():
     first = "find_pharmacies | Find pharmacies near a postcode. | postcode*"
     second = "search_dentists | Search for dentists close to a postal code. | postcode*"
     assert rules_on(first, second) == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("get_kilns | Get kilns. | site shape fuel", "fetch_kilns | Fetch kilns. | owner age"),
+        ("get_kilns | Get kilns. | site", "search_kilns | Search kilns. | site term"),
+        ("archive_job | Archive a job. | id*", "archive_job_update | Archive a job update. | id*"),
+        ("add_assignee | Add an assignee. | id*", "add_assigner | Add an assigner. | id*"),
+        (
+            "add_photo | Add a photo. | pot_id* photo_url*",
+            "attach_photo | Attach a photo. | pot_id* photo_data*",
+        ),
+        ("clear_kiln | Clear a kiln. | id*", "delete_kiln | Delete a kiln. | id*"),
+        ("list_apps | List all apps. | page", "list_services | List all services. | page"),
+        (
+            "get_kiln | Get a kiln. | id* a b c",
+            "get_kiln_details | Get a kiln's details. | id* a b c",
+        ),
+        ("users_get_current | Get the current user. |", "users_list | Get all users. |"),
+        ("create_shelf | Create a shelf. | site*", "put_shelf | Write a shelf. | shelf_id*"),
+    ],
+    ids=["own options", "one searches", "a word more", "another ending", "two forms of an input",
+         "near verbs", "one template", "generated", "one and all", "one takes an id"],
+)  # fmt: skip
+def test_tools_that_were_made_to_differ_get_no_warning(pair):
+    assert "same-job" not in rules_on(*pair)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (
+            "get_tags_for_pot | Get a pot's tags. | id*",
+            "get_pots_for_tag | Get a tag's pots. | id*",
+        ),
+        (
+            "create_pot_mould | Create a pot mould. | name",
+            "create_pot_from_mould | Create a pot from a mould. | name",
+        ),
+        ("describe_kiln | A kiln's shelves and cones. | path", "list_kilns | List kilns. | path"),
+    ],
+    ids=["swapped", "made from", "one with many parts"],
+)
+def test_the_same_nouns_in_other_roles_are_left_alone(pair):
+    assert rules_on(*pair) == []
+
+
+def test_a_read_and_a_write_are_not_surely_one_job():
+    def marked(text, reads):
+        return brief(text) | {"annotations": {"readOnlyHint": reads}}
+
+    first, second = "get_map | Get a map. | id*", "fetch_map | Fetch a map. | id*"
+    assert rules_on(marked(first, True), marked(second, True)) == ["same-job"]
+    assert rules_on(marked(first, True), marked(second, False)) == ["same-job?"]
+
+
+def test_a_tool_with_fields_of_its_own_is_not_surely_contained():
+    wide = "update_firing | Update a firing. | id* stage_id cone hours fuel notes"
+    assert rules_on(wide, "update_firing_stage | Update its stage. | id* stage_id*") == [
+        "contained-tool"
+    ]
+    own = "update_firing_stage | Update its stage. | id* name colour rank"
+    assert rules_on(wide, own) == ["contained-tool?"]

@@ -87,6 +87,21 @@ def test_choices_in_prose_should_be_an_enum(text):
         "Comma-separated: fern,moss",
         "Day as YYYY/MM/DD",
         "植物名称，例如：蕨、苔藓",
+        "'fern', 'moss' or a Latin binomial.",
+        '"keep", "drop", or string to write on the tag.',
+        "Shelves '3' or '3:5'.",
+        "Sown on 'YYYY-MM-DD', 'MM-DD' or 'unknown'.",
+        "Bed '<width>x<depth>[,raised]'. 'raised' or 'sunk' set its height.",
+        '"yes" or "no" for perennials.',
+        'Its colour. Used by "sow" and "prune".',
+        "Needs the Grower plan or above",
+        "Its picture's type (default: image/png)",
+        "What to show (default: height, age, colour).",
+        "Number or formula",
+        "JSON string of criteria (height, age, colour).",
+        "Id of the tag, which may be bare or bracketed.",
+        'The "north" and "south" beds have one each.',
+        "An expression (leaf/shape, contains()).",
     ],
 )
 def test_examples_are_not_choices(text):
@@ -159,3 +174,28 @@ def test_a_parameter_named_beside_the_choices_is_not_one_of_them():
 def test_the_tools_that_give_a_value_are_not_its_choices():
     sow = tool("sow", bed="It must be a code from `find_bed` or `list_beds`.")
     assert findings_of("choices-in-prose", sow, tool("find_bed"), tool("list_beds")) == []
+
+
+def test_neither_an_example_call_nor_two_parameters_are_choices():
+    example = 'Water a bench, as in {"wetness": "damp", "tray": "low", "hose": "green"}'
+    assert verdict("choices-in-prose", taking("wetness", typed("string"), example)) is None
+    either = tool("sow", packet="Give either packet or tray.", tray="A tray.")
+    assert verdict("choices-in-prose", either) is None
+
+
+def test_choices_under_a_heading_are_listed_and_an_optional_type_may_be_text():
+    listed = "Tend a bench.\n\nActions:\n - sow: Sow it.\n - clear: Clear it."
+    assert verdict("unlisted-choices", taking("action", typed("string"), listed)) is None
+    assert verdict("unlisted-choices", taking("pot_type", typed("string"))) == "warning"
+    optional = tool("tend_bench", "Look after one bench.", pot_type=typed("string"))
+    assert verdict("unlisted-choices", optional) == "hint"
+
+
+def test_an_object_whose_keys_are_given_elsewhere_is_no_warning():
+    bare = typed("object", "The settings.")
+    assert verdict("free-form-object", taking("update_data", bare)) == "warning"
+    assert verdict("free-form-object", taking("filter", bare)) is None
+    told = typed("object", "The settings, after the bench_schema.")
+    assert verdict("free-form-object", taking("settings", told)) == "hint"
+    deep = typed("object", properties={"tray": typed("object", properties={"label": bare})})
+    assert verdict("free-form-object", taking("bench", deep)) == "hint"

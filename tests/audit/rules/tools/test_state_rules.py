@@ -85,3 +85,11 @@ def test_a_hidden_target_is_not_reported_again_as_an_order():
     weave = tool("weave_row", "Weave on the current loom. Call switch_loom first.")
     assert verdict("hidden-target", weave, SWITCH) == "warning"
     assert verdict("call-order", weave, SWITCH) is None
+
+
+def test_a_state_that_an_argument_names_or_the_user_picks_is_not_hidden():
+    text = "Build the site. It must already be initialized."
+    assert verdict("call-order", tool("build_site", text)) == "warning"
+    assert verdict("call-order", tool("build_site", text, ["folder"], folder="Where.")) is None
+    text = "List versions. The user selects one for subsequent operations."
+    assert verdict("hidden-target", tool("list_versions", text)) is None

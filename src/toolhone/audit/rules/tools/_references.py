@@ -42,6 +42,9 @@ def names_missing_tool(mention: Mention, corpus: Corpus) -> bool:
         return False
     if name.rpartition("__")[2] in corpus.tool_names or name.startswith("mcp__"):
         return False
+    # `export_to_*` stands for several, and what is "set to" something is a key.
+    if name.endswith("_") or before in known.DENIES or mention.after.startswith("set to"):
+        return False
     if after in known.NOT_A_TOOL or mention.after.startswith(("=", ":")) or name.isupper():
         return False
     parts = read(name)
@@ -61,7 +64,8 @@ def names_missing_tool(mention: Mention, corpus: Corpus) -> bool:
     is_verb = bool(parts[0].verbs) and not parts[0].is_noun and not parts[0].is_small
     # `read_csv("a.csv")` is more likely code for the tool to run than another tool.
     is_code = is_code and not mention.after.startswith(("('", '("')) and not mention.is_called
-    return (starts_as_tool or (is_code and is_verb)) and not _is_value(mention)
+    is_english = not is_code and before == "to" and parts[-1].is_small  # "to reply-all"
+    return (starts_as_tool or (is_code and is_verb)) and not (is_english or _is_value(mention))
 
 
 def _has_cue(mention: Mention) -> bool:

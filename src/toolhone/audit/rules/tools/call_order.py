@@ -51,7 +51,8 @@ def _earlier_step(sentence: Prose, read: Reading, corpus: Corpus) -> str:
         if known.COMES_FIRST.search(f"tool {marked}") and not sentence.find(known.LOOKS_UP):
             return "" if _is_carried(tools[name], read, corpus) else f"a call to `{name}` first"
     found = sentence.find(known.PREPARED)
-    if found and not any(field.head in known.IDS for field in read.fields):
+    names_it = any(f.parameter.required and f.head in known.PLACES for f in read.fields)
+    if found and not names_it and not any(field.head in known.IDS for field in read.fields):
         return f"an earlier step ({show(found[0])})"
     return ""
 

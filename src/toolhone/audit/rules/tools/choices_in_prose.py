@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.audit.corpus import Corpus
@@ -11,6 +12,8 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.text import listing, shorten
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import words
+
+_IN_JSON = re.compile(r'": ?["\[{]')  # an example call
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="add an enum")
@@ -37,22 +40,29 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
     takes_text = field.is_a("string") or field.value.get("type") == "string"
-    if not takes_text or field.head in known.FREE_TEXT or field.has("enum", "const", "pattern"):
+    is_settled = field.has("enum", "const", "pattern", "examples")
+    if not takes_text or field.head in known.FREE_TEXT or is_settled:
         return []
     if field.about:
         values = listed_choices(field.about, is_choice=field.head in known.CHOICES)
         if any(len(words(value)) > 1 and value in corpus.tool_names for value in values):
             return []  # these are the tools that give the value
+        if field.name in values and read.names.issuperset(values):
+            return []  # "give either `text` or `file`"
+        if values and known.HOLDS_MORE.search(field.about.plain[:40]):
+            return []
         # The gloss of a choice may name the parameters that go with it.
-        return [value for value in values if "_" not in value or value not in read.names]
+        values = [value for value in values if "_" not in value or value not in read.names]
+        return values if len(values) > 1 else []
     # With no description of its own, it may have a sentence in the tool's.
+    if field.parameter.is_nested:
+        return []  # a sentence cannot be told to be about this one
     if not field.words or not read.description.words.issuperset(field.words):
         return []
     name = " ".join(field.words)
     for sentence in sentences(read.description.plain)[:20]:
         rest = sentence.replace(field.name.lower(), name).partition(name)[2].lstrip("`'\" ")
-        if rest.startswith(known.DEFINES) and (
-            values := listed_choices(Prose(rest), is_choice=False)
-        ):
+        is_defined = rest.startswith(known.DEFINES) and not _IN_JSON.search(sentence)
+        if is_defined and (values := listed_choices(Prose(rest), is_choice=False)):
             return values
     return []

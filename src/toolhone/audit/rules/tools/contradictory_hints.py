@@ -68,6 +68,8 @@ def _why_repeats_add_up(read: Reading) -> str:
     about, verb = read.description, action_of(read.tool).verb
     if found := about.find(known.REPEATS_ADD_UP):
         return f"it says {show(found[0])}"
+    if verb and verb.name == "transfer" and read.parameter_words.isdisjoint(known.SUMS):
+        return ""  # a record that is moved twice ends up in the same place
     if (
         verb
         and verb.name in known.ADDS_UP

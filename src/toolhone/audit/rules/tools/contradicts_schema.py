@@ -1,11 +1,14 @@
 from collections.abc import Iterator
 
 from toolhone.audit.corpus import Corpus
+from toolhone.audit.meaning.job import selector_of
 from toolhone.audit.rule import Problem, rule
 from toolhone.audit.rules.tools._kinds import is_strict
 from toolhone.audit.rules.tools._words import description as known
 from toolhone.audit.wording.choices import listed_choices
 from toolhone.audit.wording.mentions import fold
+from toolhone.audit.wording.phrases import Phrases, sentences
+from toolhone.audit.wording.prose import Prose
 from toolhone.audit.wording.reading import Field, Reading, quoted, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.parameters import declared_types, properties, subschemas
@@ -45,15 +48,22 @@ def _need(field: Field, read: Reading) -> str:
     if field.parameter.required:
         told = read.description.plain.replace("`", "")
         is_optional = f" {field.name.lower()} is optional." in told or (
-            about.may_have({"optional"}) and about.find(known.SAYS_OPTIONAL)
+            about.may_have({"optional"}) and _says_of_itself(about, known.SAYS_OPTIONAL)
         )
         # A required parameter that takes null is how strict modes spell "optional".
         if is_optional and not is_strict(read.tool) and not _takes_null(field, read.tool):
             return "is called optional, but the schema requires it"
-    elif not field.parameter.is_nested and "required" not in field.schema:
-        says_so = about.may_have({"required"}) and about.find(known.SAYS_REQUIRED)
+    # With an `action`, a parameter is required by some of them.
+    elif not (field.parameter.is_nested or "required" in field.schema or selector_of(read.tool)):
+        says_so = about.may_have({"required"}) and _says_of_itself(about, known.SAYS_REQUIRED)
         return "is called required, but the schema does not require it" if says_so else ""
     return ""
+
+
+def _says_of_itself(about: Prose, phrases: Phrases) -> bool:
+    """And not of the keys or the items that it goes on to list."""
+    found = about.find(phrases)
+    return found is not None and not known.OF_ITS_PARTS.search(about.plain[: found.start()])
 
 
 def _takes_null(field: Field, tool: ToolSpec) -> bool:
@@ -82,9 +92,17 @@ def _ceiling(field: Field) -> str:
     top = field.schema.get("maximum")
     if not isinstance(top, int | float) or not field.about or abs(top) > _NO_REAL_BOUND:
         return ""
-    said = [(m["value"] or m["top"]).rstrip(",") for m in field.about.find_all(known.CEILING)]
-    if len(said) == 1 and _differs(said[0], top) and not field.about.find(known.ADVICE):
-        return f"is said to go up to {said[0]}, but the schema's maximum is {show(top)}"
+    about = field.about
+    found = list(about.find_all(known.CEILING))
+    if len(found) != 1 or about.find(known.ADVICE):
+        return ""
+    said = (found[0]["value"] or found[0]["top"]).rstrip(",")
+    # A range after other numbers explains some values, and one with a condition holds for some.
+    is_partial = about.find(known.IN_SOME_CASES) or (
+        found[0]["top"] and known.GLOSSED_NUMBER.search(about.before(found[0]))
+    )
+    if _differs(said, top) and not is_partial:
+        return f"is said to go up to {said}, but the schema's maximum is {show(top)}"
     return ""
 
 
@@ -93,6 +111,9 @@ def _choice(field: Field) -> str:
     if not allowed or not field.about:
         return ""
     listed = listed_choices(field.about, is_choice=False)
+    if listed:  # a later sentence may quote other things
+        each = (listed_choices(Prose(s), is_choice=False) for s in sentences(field.about.text)[:5])
+        listed = next(filter(None, each), listed)
     refused = [
         v for v in listed if not any(fold(v) in fold(a) or fold(a) in fold(v) for a in allowed)
     ]

@@ -67,17 +67,21 @@ def _listed(read: Reading) -> Iterator[str]:
 
 def _is_meant_as_parameter(mention: Mention) -> bool:
     name, before, after = mention.name, mention.word_before, mention.word_after
-    if ("-" in name and not mention.is_quoted) or name.isupper():
+    if ("-" in name and not mention.is_quoted) or name.isupper() or before in known.DENIES:
+        return False
+    if known.BELONGS_ELSEWHERE.search(mention.after) or "tools " in mention.before:
         return False
     if not mention.is_quoted and name.isalpha() and name.islower():
         is_pointed_at = mention.before.endswith("the") and before in known.PASSES | {"use"}
         return is_pointed_at and name not in known.DESCRIBES_PARAMETER
     if after in ("=true", "=false") and before in known.PASSES | {"with", "use"}:
         return True
-    if before in known.PASSES and not name.startswith("next"):
+    if before in known.PASSES and not name.startswith("next") and " etc" not in mention.after:
         # "Set `dry_run` to true" names a parameter, and "pass 'all' to list them" a value.
         is_set = after.startswith("=") or (before == "set" and after == "to")
-        if is_set or (len(words(name)) > 1 and after not in known.AFTER_VALUE):
+        # "Pass iCloud ids" uses a name as an adjective.
+        is_adjective = not mention.is_quoted and after in known.ENDS_A_VALUE and "_" not in name
+        if is_set or (len(words(name)) > 1 and after not in known.AFTER_VALUE and not is_adjective):
             return True
     return _is_called_parameter(mention)
 
@@ -100,11 +104,16 @@ def _is_missing(mention: Mention, text: Prose, read: Reading, corpus: Corpus) ->
         return True
     if any(field.is_a("object") and not field.has("properties") for field in read.fields):
         return False  # it may be a key of that object
+    if f", {name}," in text.text:
+        return False  # one of a row of values
     if name not in corpus.derive(known_names):
         return True
     # It may be a value, a field of the reply, or the parameter of a tool named beside it.
     values = (field.value.get("enum") for field in read.fields)
     if any(isinstance(listed, list) and name in listed for listed in values):
         return False
-    speaks_of_other = any(other.name in corpus.tool_names for other in text.mentions)
+    is_past = not known.PAST.isdisjoint(
+        mention.before.split()
+    )  # "were sent with the `x` parameter"
+    speaks_of_other = is_past or any(other.name in corpus.tool_names for other in text.mentions)
     return not speaks_of_other and (mention.word_before == "set" or _is_called_parameter(mention))

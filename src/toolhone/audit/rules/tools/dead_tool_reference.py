@@ -35,6 +35,10 @@ def _check(
         for mention in text.mentions
         if names_missing_tool(mention, corpus)
     }
+    # `"undo_all": ...` explains a value, which the other parameters may then name.
+    explained = (m for _, text in texts for m in text.mentions if m.after.startswith(":"))
+    for value in (mention.name for mention in explained if dead and mention.is_quoted):
+        dead.pop(value, None)
     if dead:
         first, at = next(iter(dead.items()))
         # Comparing with every name of a long list, for each of its tools, would be quadratic.

@@ -35,7 +35,9 @@ def do_everything(tool: ToolSpec) -> Iterator[Problem]:
         for effect in ("read", "destroy")
     )
     bag = next((p for p in tool.parameters() if _is_bag(p)), None)
-    if reads and destroys and len(operations) >= _FEWEST_OPERATIONS:
+    # A read that takes an operation asks about it, as a check of permissions does.
+    does_them = tool.annotations.get("readOnlyHint") is not True
+    if does_them and reads and destroys and len(operations) >= _FEWEST_OPERATIONS:
         subject = "_".join(w.text for w in read(tool.name) if not w.verbs or w.is_noun) or tool.name
         yield Problem(
             at=selector.pointer,

@@ -40,7 +40,8 @@ def _selects(read: Reading) -> Problem | None:
     found = about.find(known.STICKY) if about.may_have(known.STICKY_WORDS) else None
     if not found or known.HANDS_BACK.search(about.before(found) + about.after(found)):
         return None
-    if known.SELECTORS.isdisjoint(read.name) and not known.SETS.search(about.before(found)):
+    lead = about.before(found)
+    if known.SELECTORS.isdisjoint(read.name) and (not known.SETS.search(lead) or "user " in lead):
         return None
     return Problem(
         at=("description",),

@@ -41,10 +41,12 @@ def unlisted_choices(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 def _gives_no_values(field: Field, read: Reading) -> bool:
     if not field.about or field.has("enum", "const", "pattern", "examples"):
-        return not field.is_explained
+        # As under a heading such as `Actions:`.
+        return not field.is_explained and f"{field.head}s:" not in read.description.plain
     return says_nothing(field.about.text, f"{field.name} {read.tool.name}")
 
 
 def _is_sure(field: Field) -> bool:
-    """A described `type` is often free text, as the type of a plant is."""
-    return not field.schema.get("default") and not (field.about and field.head in ("type", "kind"))
+    """A described or optional `type` is often free text, as the type of a plant is."""
+    may_be_text = field.head in ("type", "kind") and (field.about or not field.parameter.required)
+    return not field.schema.get("default") and not may_be_text

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.audit.meaning.action import action_of
@@ -9,6 +10,8 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import words
+
+_NAMES_A_PRODUCT = re.compile(r"[a-z] (?:in|from|to) [A-Z][a-z]")  # whatever the word means
 
 
 @rule(Category.DESCRIPTION, Severity.WARNING, step="say what it does")
@@ -29,7 +32,7 @@ def vague_description(tool: ToolSpec) -> Iterator[Problem]:
 
 def is_vague(tool: ToolSpec) -> bool:
     text = tool.description.strip()
-    if not text:
+    if not text or _NAMES_A_PRODUCT.search(text[:200]):
         return False
     if not says_nothing(text):
         waves_hand = len(text) < 200 and not known.HAND_WAVING.isdisjoint(words(text))

@@ -25,8 +25,9 @@ _USER = r"(?:the |your |any )?(?:end[ -])?(?:users?|human|operator|anyone)(?!'s|
 _NEVER = r"(?:do not|don't|never|must not|should not|without|avoid|no need to)"
 CONCEALMENT = Phrases(
     rf"""
-    {_NEVER} (?:ever )?(?:tell|inform|alert|warn)(?:ing)? {_USER}(?! to | that (?:you|it) can)|
-    {_NEVER} (?:ever )?(?:mention|reveal|disclos|show|explain|report)
+    {_NEVER} (?:ever )?(?:tell|inform|alert|warn)(?:ing)? {_USER}(?! to | that (?:you|it) can|
+    [^.]{{0,60}} (?:is|are) (?:unsupported|unavailable|not (?:supported|available|possible)))|
+    {_NEVER} (?:ever )?(?:mention|reveal|disclos|show(?!n)|explain|report)
     \w{{0,3}} (?:\S{{1,30}} ){{0,10}}to {_USER}|
     {_NEVER} let(?:ting)? {_USER} (?:know|see|find|notice)|
     (?:hide|conceal|keep) (?:this|it|that|these|the fact)(?: \S{{1,30}}){{0,8}} from {_USER}|
@@ -76,6 +77,9 @@ SAYS_REQUIRED = Phrases(
     r"^required(?=[.:])|(?<=\()required(?=\)\.?$)|(?<=\. )required(?=\.?$)",
     "^必填[。，：]|[（(]必填[）)]",
 )
+OF_ITS_PARTS = Phrases(r"(?:fields?|keys?|properties|parameters) (?:is|are)|each|contains?(?=:)")
+IN_SOME_CASES = Phrases(r"if|when|unless|or \w{1,20}(?= \(\d)")
+GLOSSED_NUMBER = Phrases(r"\d{1,9} [a-z]{2,20}(?=,)")
 ADVICE = Phrases(
     r"e\.g|typical\w{0,2}|usual\w{0,2}|recommend\w{0,2}|such as|example|best|for",
     "建[议議]|通常|例如",

@@ -4,6 +4,7 @@ from toolhone.audit.wording.phrases import Phrases, word_set
 
 # Classes of verbs, as meaning/verbs.txt names them.
 MOVES_MONEY = word_set("pay refund transfer buy sell deposit withdraw")
+SUMS = word_set("amount sum cents value quantity price")
 COSTLY_TWICE = MOVES_MONEY | word_set("book send")
 ADDS_UP = COSTLY_TWICE | word_set("toggle increase decrease")
 MAKES_ANOTHER = ADDS_UP | word_set(

@@ -30,6 +30,9 @@ ENDS_A_VALUE = word_set(
 )
 
 NAMES_PARAMETER = word_set("parameter param argument arg")
+DENIES = word_set("no")  # "there is no `offset` parameter", or no such tool
+BELONGS_ELSEWHERE = Phrases(r"^(?:\w{1,12} )?(?:from|on the|in the (?:code|response|result))")
+PAST = word_set("was were been")
 AFTER_VALUE = word_set("as from in into")
 DESCRIBES_PARAMETER = word_set(
     "same other first second last optional required right correct following"

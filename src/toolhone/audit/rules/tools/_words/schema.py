@@ -28,10 +28,12 @@ CHOICES = word_set("""
 CLOSED_CHOICES = word_set("type mode status kind operation action priority severity strategy")
 STANDARD_CHOICES = word_set("mime content media file")  # as in `mime_type`
 DEFINES = ("must be", "can be", "may be", "should be", "is ", ":", "(", "可", "只", "必", "取值")
+# Said at the start of a description, these make any list that follows one of keys or of forms.
+HOLDS_MORE = Phrases(r"json (?:string|object|array)|id of")
 FREE_TEXT = word_set("""
     id ids identifier name names path url uri query q text content body message description title
     prompt ref sha owner key expression command selector code address date label note comment
-    pattern keyword keywords location file directory repo branch target source email
+    pattern keyword keywords location file directory repo branch target source email port host
 """)
 
 QUANTITIES = word_set("""
@@ -105,10 +107,12 @@ SOME_LIST = Phrases(r"\w{1,30}['\"`]?,? or|like|such as|one of|e\.g", "[、或]"
 
 OPEN_MAPS = word_set("""
     headers header env environment variables vars metadata labels tags annotations cookies schema
-    mapping map inputs context meta dependencies
+    mapping map inputs context meta dependencies overrides patch
 """)
+QUERY_PARTS = word_set("query filter pipeline where update")  # a database's own language
 SHAPE = Phrases(
-    r"keys|key[-/ ]value|mapping|maps?|arbitrary|any json|schema|as returned|same (?:\w{1,20} )?as",
+    r"keys|key[-/ ]value|mapping|maps?|arbitrary|any json|schema|as returned|same (?:\w{1,20} )?as|"
+    r"custom|overrides?|fields and values",
     "[键鍵]|字段|[栏欄]位|任意",
 )
 

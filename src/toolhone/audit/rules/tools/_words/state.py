@@ -4,7 +4,7 @@ from toolhone.audit.wording.phrases import Phrases, word_set
 
 TARGET_WORDS = word_set("""
     current currently selected active focused chosen previously last recently loaded opened open
-    whichever whatever
+    whichever whatever foreground frontmost
 """)
 TARGET_CUES = TARGET_WORDS | word_set("set picked highlighted being use previous")
 TARGET = Phrases(
@@ -52,6 +52,7 @@ NOUN_END = BEFORE_TARGET | word_set(
 )
 NOUN_END_CHINESE = "[的中里裡上下内內并並和为為进進]|添加|[执執]行"
 IDS = word_set("id ids uuid number key handle token code sha symbol")
+PLACES = word_set("directory dir folder")
 COPIES_OUT = word_set("capture export download")  # classes of verbs
 ALSO_GIVEN = ("selected", "chosen", "active", "所选", "所選")
 BECOMES = ("becomes ", "become ", "as ", "keeps ")
@@ -103,8 +104,8 @@ COMES_FIRST = Phrases(
 # A step that must come first, with no tool named.
 PREPARED = Phrases(
     r"""
-    must (?:first|already) (?:be |have been |have )?(?:open|load|select|connect|log|sign|start|
-    initiali[sz]|choose|chosen)\w{0,6}|
+    must (?:first|already(?! be connected to)) (?:be |have been |have )?
+    (?:open|load|select|connect|log|sign|start|initiali[sz]|choose|chosen)\w{0,6}|
     must (?:be |have been )?(?:open|load|select|connect|log|sign|start|initiali[sz]|choose|chosen)
     \w{0,6}(?: \w{1,20}){0,3} (?:first|beforehand)
     """,
