@@ -38,7 +38,7 @@ def test_listing_and_searching_one_thing_are_neighbours_and_not_overlap():
 
 def test_the_number_of_comparisons_grows_in_step_with_the_list(monkeypatch):
     compared = []
-    monkeypatch.setattr(pairs, "same_job", lambda a, b: compared.append(a))
+    monkeypatch.setattr(pairs, "same_job", lambda a, b, **_: compared.append(a))
     pairs.overlaps(corpus_of(invented(400)))
     assert 400 < len(compared) < 400 * 10
 

@@ -46,8 +46,11 @@ def _by_field(wide: Job, narrow: Job, extra: list[Word]) -> Match:
     if wide.verb not in ("update", "write") or len(wide.inputs) <= len(narrow.inputs):
         return Match.NONE
     if narrow.verb == "update":
-        is_field = bool(extra) and not lacking(extra, wide.input_senses)
-        return Match.SURE if is_field else Match.NONE
+        if not extra or lacking(extra, wide.input_senses):
+            return Match.NONE
+        # `message_list_colour` has the word, but is no message.
+        fields = (senses for p, senses in wide.inputs if _is_named_by(p, narrow))
+        return Match.LIKELY if lacking(extra, frozenset().union(*fields)) else Match.SURE
     if extra or wide.input_senses.isdisjoint(vocabulary().results.get(narrow.verb, ())):
         return Match.NONE
     # Closing or assigning may do more than set a field. Renaming does not.
@@ -75,6 +78,11 @@ def _by_bonus(wide: Job, narrow: Job, extra: list[Word]) -> Match:
     if extra or not wide.reads or not narrow.nouns or not _do_alike(wide, narrow):
         return Match.NONE
     return Match.likely_if(bool(_bonus(wide)) and not _bonus(narrow))
+
+
+def _is_named_by(parameter: Parameter, job: Job) -> bool:
+    """Whether `job` says all of its name, give or take a word."""
+    return len(lacking(read(parameter.name[:100]), job.senses)) < 2
 
 
 def _is_state(word: Word) -> bool:

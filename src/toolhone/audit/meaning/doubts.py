@@ -7,7 +7,7 @@ from toolhone.audit.meaning.inputs import unmatched
 from toolhone.audit.meaning.job import Job
 from toolhone.audit.meaning.likeness import Match, have_same_nouns, share_a_word
 from toolhone.audit.meaning.objects import IDLE
-from toolhone.audit.meaning.verbs import verb_match
+from toolhone.audit.meaning.verbs import REMOVALS, verb_match
 from toolhone.audit.meaning.vocabulary import Word, lacking, read, senses_of
 from toolhone.core.words import stem
 
@@ -36,6 +36,18 @@ def may_differ(a: Job, b: Job) -> bool:
         x.verb == "search" != y.verb and own for x, y, own in ((a, b, spare_a), (b, a, spare_b))
     )
     return takes_a_query or _extends(a, b) or _extends(b, a) or _are_twins(a, b)
+
+
+def is_plain_case(a: Job, b: Job) -> bool:
+    """The names mean the same, and so do the inputs. Two ways to remove a thing seldom do."""
+    return (
+        bool(a.nouns)
+        and [word.noun for word in a.nouns] == [word.noun for word in b.nouns]
+        and a.is_about_many == b.is_about_many
+        and a.required.isdisjoint(unmatched(a, b))
+        and b.required.isdisjoint(unmatched(b, a))
+        and REMOVALS.isdisjoint((a.verb, b.verb))
+    )
 
 
 def _speak_of_one_and_all(a: Job, b: Job) -> bool:

@@ -35,8 +35,10 @@ def overlaps(corpus: Corpus) -> Overlaps:
     found = Overlaps(inside={Match.SURE: defaultdict(list), Match.LIKELY: defaultdict(list)})
     originals, echoes = _without_echoes(corpus.derive(jobs))
     same: dict[Match, list[Pair]] = {Match.SURE: [], Match.LIKELY: []}
+    sizes = Counter(job.label for job in originals)
     for a, b in chain(echoes, _shortlist(originals)):
-        alike = Match.SURE if _is_copy(a, b) else same_job(a, b)
+        is_crowded = a.label == b.label and sizes[a.label] > _SMALL_CORPUS
+        alike = Match.SURE if _is_copy(a, b) else same_job(a, b, is_crowded=is_crowded)
         holds, is_held = contains(a, b), contains(b, a)
         held, wide, narrow = (holds, a, b) if holds >= is_held else (is_held, b, a)
         if not (alike or held or _are_confusable(a, b)) or _are_told_apart(a, b):

@@ -6,7 +6,7 @@ match. Where they share none, it is noise.
 """
 
 from toolhone.audit.meaning.contrast import are_set_apart
-from toolhone.audit.meaning.doubts import may_differ
+from toolhone.audit.meaning.doubts import is_plain_case, may_differ
 from toolhone.audit.meaning.inputs import input_match
 from toolhone.audit.meaning.job import Job
 from toolhone.audit.meaning.likeness import Match, are_reworded, coverage, share_a_word
@@ -14,9 +14,12 @@ from toolhone.audit.meaning.objects import are_known_to_differ, are_one_and_many
 from toolhone.audit.meaning.verbs import may_be_one_verb, verb_match
 
 
-def same_job(a: Job, b: Job) -> Match:
+def same_job(a: Job, b: Job, *, is_crowded: bool = False) -> Match:
+    """In a crowded list some pairs are alike by chance, so a warning needs a plain case."""
     found = _by_words(a, b)
-    return Match.LIKELY if found is Match.SURE and may_differ(a, b) else found
+    if found is Match.SURE and (may_differ(a, b) or (is_crowded and not is_plain_case(a, b))):
+        return Match.LIKELY
+    return found
 
 
 def _by_words(a: Job, b: Job) -> Match:

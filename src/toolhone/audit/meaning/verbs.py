@@ -9,7 +9,7 @@ _HOLLOW = frozenset({
     "get", "create", "generate", "run", "ask", "start", "update", "mark", "convert", "send", "add",
     "submit", "apply", "write", "compute",
 })  # fmt: skip
-_REMOVALS = frozenset({"delete", "clear", "cancel", "revoke"})
+REMOVALS = frozenset({"delete", "clear", "cancel", "revoke"})
 
 
 def verb_match(a: Job, b: Job) -> Match:
@@ -45,7 +45,7 @@ def may_be_one_verb(a: Job, b: Job) -> bool:
         return True
     hollow = {a.verb, b.verb} & _HOLLOW
     if "destroy" in effects:
-        return {a.verb, b.verb} <= _REMOVALS and not is_deliberate
+        return {a.verb, b.verb} <= REMOVALS and not is_deliberate
     # Siblings would share their noun. These have two words for it.
     if (
         a.reads == b.reads

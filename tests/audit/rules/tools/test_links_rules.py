@@ -63,6 +63,7 @@ def test_the_only_dead_reference_among_githubs_tools_is_found():
         ("The boatName parameter names it. Every other parameter is optional.", None),
         ("Pass 'all' to book every one.", None),
         ("There is no `offset` parameter.", None),
+        ("Set `true` to add a socket.", None),
         ("Pass iCloud ids of the owners.", None),
         ("For the kind, pass 'tallShip', 'dinghy', etc.", None),
         ("For a later stay, set start_time on the booking.", None),

@@ -209,3 +209,21 @@ def test_a_tool_with_fields_of_its_own_is_not_surely_contained():
     ]
     own = "update_firing_stage | Update its stage. | id* name colour rank"
     assert rules_on(wide, own) == ["contained-tool?"]
+
+
+def test_a_word_in_a_longer_parameter_does_not_surely_make_a_field():
+    wide = "update_glaze | Update a glaze. | id* name pot_list_colour tint"
+    assert rules_on(wide, "update_pot | Update the glaze of a pot. | id*") == ["contained-tool?"]
+
+
+@pytest.mark.parametrize(
+    ("pair", "expected"),
+    [
+        (("search_bicycles | Search bicycles. | q*", "find_bikes | Find bikes. | q*"), "same-job"),
+        (("delete_pot | Delete a pot. | id*", "trash_pot | Trash a pot. | id*"), "same-job?"),
+    ],
+)
+def test_in_a_long_list_only_a_plain_case_is_a_warning(pair, expected):
+    others = [f"zorb{letter}{letter} | | {letter}*" for letter in "bcdfghjklmnp"]
+    assert rules_on(*pair) == ["same-job"]
+    assert rules_on(*pair, *others) == [expected]

@@ -47,7 +47,7 @@ def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
         values = listed_choices(field.about, is_choice=field.head in known.CHOICES)
         if any(len(words(value)) > 1 and value in corpus.tool_names for value in values):
             return []  # these are the tools that give the value
-        if field.name in values and read.names.issuperset(values):
+        if read.names.issuperset(values) and field.head not in known.CHOICES:
             return []  # "give either `text` or `file`"
         if values and known.HOLDS_MORE.search(field.about.plain[:40]):
             return []

@@ -69,6 +69,8 @@ def _is_meant_as_parameter(mention: Mention) -> bool:
     name, before, after = mention.name, mention.word_before, mention.word_after
     if ("-" in name and not mention.is_quoted) or name.isupper() or before in known.DENIES:
         return False
+    if name in ("true", "false", "null"):
+        return False
     if known.BELONGS_ELSEWHERE.search(mention.after) or "tools " in mention.before:
         return False
     if not mention.is_quoted and name.isalpha() and name.islower():

@@ -34,6 +34,7 @@ FREE_TEXT = word_set("""
     id ids identifier name names path url uri query q text content body message description title
     prompt ref sha owner key expression command selector code address date label note comment
     pattern keyword keywords location file directory repo branch target source email port host
+    uuid paths html
 """)
 
 QUANTITIES = word_set("""
