@@ -40,9 +40,9 @@ def may_differ(a: Job, b: Job) -> bool:
 
 def is_plain_case(a: Job, b: Job) -> bool:
     """The names mean the same, and so do the inputs. Two ways to remove a thing seldom do."""
+    first, second = ([word.noun for word in job.nouns or job.said_thing] for job in (a, b))
     return (
-        bool(a.nouns)
-        and [word.noun for word in a.nouns] == [word.noun for word in b.nouns]
+        first == second != []
         and a.is_about_many == b.is_about_many
         and a.required.isdisjoint(unmatched(a, b))
         and b.required.isdisjoint(unmatched(b, a))

@@ -220,6 +220,7 @@ def test_a_word_in_a_longer_parameter_does_not_surely_make_a_field():
     ("pair", "expected"),
     [
         (("search_bicycles | Search bicycles. | q*", "find_bikes | Find bikes. | q*"), "same-job"),
+        (("get_items | Gets the orders. | f", "list_entries | Lists the orders. | d"), "same-job"),
         (("delete_pot | Delete a pot. | id*", "trash_pot | Trash a pot. | id*"), "same-job?"),
     ],
 )
