@@ -214,3 +214,11 @@ def test_the_example_fails_without_each_of_its_safeguards(tmp_path, cut, rule):
 
 def test_an_endless_name_does_not_stall_the_rules(tmp_path):
     assert toolhone.check(write_skill(tmp_path, "1. Call `" + "a_" * 100_000)).ok
+
+
+def test_in_a_handbook_a_bare_call_to_iterate_is_a_hint(tmp_path):
+    steps = "1. Sketch the chart.\n2. Iterate on its design.\n"
+    notes = "".join(f"\nColour {number} suits dark pages.\n" for number in range(70))
+    for name, body, severity in (("short", steps, "warning"), ("long", steps + notes, "hint")):
+        [found] = findings(write_skill(tmp_path, body, name=name), rule="skill-endless-loop")
+        assert found.severity == severity

@@ -21,7 +21,8 @@ _BACK = re.compile(r"[\w./{}<>$*~:@\[\]…\\%-]{1,200}", re.ASCII)  # on the tex
 _SKILL_FOLDER = re.compile(r"(?:\$\{?\w*SKILL\w*\}?|[{<](?:base_?dir|skill[\w-]*)[}>])/", re.I)
 _PLACEHOLDER = re.compile(
     r"[{}<>$*~\[\]…%]|\.\.\.|(?:^|/)(?:path/to|(?:your|my|some)[-_]|(?:url|link|path|file|filename"
-    r"|name|foo|bar|baz|xxx+|example|topic|x)(?:\.\w+)?$)|YYYY|(?-i:[a-z_-]N+\.)",
+    r"|(?:script[-_])?name|foo|bar|baz|xxx+|example|topic|x)(?:\.\w+)?$)|YYYY"
+    r"|(?-i:[a-z_-]N+\.)",
     re.I,
 )
 _RUNS = re.compile(

@@ -54,7 +54,7 @@ RISKS = (
     ),
     Risk(
         _verbs(
-            "send|e-?mail|text|post|publish|tweet|broadcast|submit",
+            "send|e-?mail(?! invit| campaign| newsletter)|text|post|publish|tweet|broadcast|submit",
             "sent|published",
             "[发發][送给給出布佈]|群[发發]|寄[出给給]|提交[到给給]|推送",
         ),

@@ -11,6 +11,8 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.skills import Skill
 
 _MAXIM = re.compile(r"[\w ]{0,20}[Ii]terate: (?!.*(?:step|again|repeat))")
+_BAN = re.compile(r"(?i)(?:do not|don't|never) (?!stop|give up|quit|end)")
+_HANDBOOK = 60  # blocks. In so long a skill, a bare "iterate on it" is advice
 
 
 @rule(Category.SKILL, Severity.WARNING)
@@ -26,7 +28,8 @@ def skill_endless_loop(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     loops = [
         order
         for order in procedure.orders(cues.LOOP)
-        if not _MAXIM.match(order.sentence) and _is_open(order, procedure)
+        if not (_MAXIM.match(order.sentence) or _BAN.match(order.sentence))
+        and _is_open(order, procedure)
     ]
     retries = [
         order
@@ -42,6 +45,8 @@ def skill_endless_loop(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
         return
     # A loop on a condition ends when that fails.
     plain = [order for order in loops if not cues.CONDITION.search(order.sentence)]
+    if len(procedure.blocks) > _HANDBOOK:
+        plain = [order for order in plain if "iterat" not in order.sentence.lower()]
     sure = [order for order in plain if procedure.is_acted_on(order.block)]
     first = (sure or loops or retries)[0]
     yield Problem(
