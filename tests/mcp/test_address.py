@@ -29,6 +29,12 @@ def test_an_ordinary_command_is_its_own_label():
     assert Address(tuple(line.split())).label == line
 
 
+def test_a_plain_setting_does_not_spoil_the_label():
+    env = {"MCP_MODE": "stdio", "DATA_DIR": "/srv/shop", "SHOP_LOGIN": "swordfish"}
+    address = Address(("node", "/srv/shop/stdio.js", "swordfish"), env)
+    assert address.label == "node /srv/shop/stdio.js '[redacted]'"
+
+
 def test_the_token_of_a_header_is_masked_by_itself():
     address = Address("http://localhost/mcp", headers={"Authorization": "Bearer swordfish"})
     assert address.mask("swordfish has expired") == "[redacted] has expired"

@@ -14,6 +14,7 @@ _SECRET_NAME = re.compile(
     r"(?i)(?:key|token|secret|pass(?:wd|word|phrase)?|pwd|auth|authorization|credentials?|cookie"
     r"|bearer|dsn|\bpat)$"
 )
+_SETTING_NAME = re.compile(r"(?i)(?:^|_)(?:mode|env|level|transport|dir|path|root|home|file)$")
 _URL = re.compile(r"\w://(?:([^/\s]*)@)?[^/?#\s]*([^?#\s]*)(?:[?#](\S*))?")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{12})[\w+=-]{16,}")
 
@@ -31,7 +32,10 @@ class Address:
     def label(self) -> str:
         if isinstance(self.target, str):
             return self.mask(re.sub(r"(?<=://)[^/\s]*@|[?#].*", "", self.target))
-        return shlex.join(map(self.mask, self.target))
+        # It is pasted back into a shell, so `MODE=stdio` must not spoil `stdio.js`.
+        plain = {value for name, value in self.env.items() if _SETTING_NAME.search(name)}
+        hidden = self._secrets - plain
+        return shlex.join(mask_secrets(mask_known(word, hidden)) for word in self.target)
 
     def mask(self, text: str) -> str:
         """Servers repeat their settings in errors, so all that one says goes through here."""

@@ -72,8 +72,8 @@ def _not_covered(report: ProbeReport, detailed: bool) -> list[str]:
     lines = [line for note in report.checked.notes for line in note.splitlines()]
     if failed := report.never_succeeded:
         lines.append(f"No successful call: {listing(failed, most=most)}.")
-        if detailed:
-            lines += [f"  {name}: {shorten(answer, 100)}" for name, answer in failed.items()]
+        answers = list(failed.items())[: None if detailed else 1]  # one often explains them all
+        lines += [f"  {name}: {shorten(answer, 100)}" for name, answer in answers]
         lines.append("  To have results judged too, give valid arguments with --samples FILE:")
         first = next(tool for tool in report.checked.tools if tool.name in failed)
         needed = ", ".join(f"{p.name}: VALUE" for p in first.parameters() if p.required)
