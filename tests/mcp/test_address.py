@@ -35,6 +35,11 @@ def test_a_plain_setting_does_not_spoil_the_label():
     assert address.label == "node /srv/shop/stdio.js '[redacted]'"
 
 
+def test_a_secret_that_equals_a_plain_setting_stays_masked():
+    address = Address(("server", "--password", "staging"), {"APP_ENV": "staging"})
+    assert "staging" not in address.label
+
+
 def test_the_token_of_a_header_is_masked_by_itself():
     address = Address("http://localhost/mcp", headers={"Authorization": "Bearer swordfish"})
     assert address.mask("swordfish has expired") == "[redacted] has expired"

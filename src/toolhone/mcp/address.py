@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -33,8 +33,7 @@ class Address:
         if isinstance(self.target, str):
             return self.mask(re.sub(r"(?<=://)[^/\s]*@|[?#].*", "", self.target))
         # It is pasted back into a shell, so `MODE=stdio` must not spoil `stdio.js`.
-        plain = {value for name, value in self.env.items() if _SETTING_NAME.search(name)}
-        hidden = self._secrets - plain
+        hidden = self._secrets_with(v for k, v in self.env.items() if not _SETTING_NAME.search(k))
         return shlex.join(mask_secrets(mask_known(word, hidden)) for word in self.target)
 
     def mask(self, text: str) -> str:
@@ -43,8 +42,11 @@ class Address:
 
     @cached_property
     def _secrets(self) -> set[str]:
+        return self._secrets_with(self.env.values())
+
+    def _secrets_with(self, values: Iterable[str]) -> set[str]:
         words = [self.target] if isinstance(self.target, str) else list(self.target)
-        found = {*self.env.values(), *self.headers.values()}
+        found = {*values, *self.headers.values()}
         found |= {value.split()[-1] for value in self.headers.values() if value.strip()}
         for before, word in zip(["", *words], words, strict=False):
             found.update(_secrets_in_argument(before, word))

@@ -12,6 +12,7 @@ from toolhone.audit.meaning.vocabulary import Word, lacking, read, senses_of
 from toolhone.core.words import stem
 
 _MANY_OPTIONS = 4
+_READ_AND_WRITE = ([True, False], [False, True])
 _POINTERS = frozenset({"id", "number", "name", "code", "key"})  # any of these may pick one record
 
 
@@ -20,7 +21,7 @@ def may_differ(a: Job, b: Job) -> bool:
     spare = len(spare_a) + len(spare_b)
     if spare >= _MANY_OPTIONS or (spare > 2 and not (a.inputs and b.inputs)):
         return True
-    if {job.tool.annotations.get("readOnlyHint") for job in (a, b)} >= {True, False}:
+    if [job.tool.annotations.get("readOnlyHint") for job in (a, b)] in _READ_AND_WRITE:
         return True
     ends_alike = a.plain_name[-1:] == b.plain_name[-1:]
     if (ends_alike and a.takes_an_id != b.takes_an_id) or _speak_of_one_and_all(a, b):

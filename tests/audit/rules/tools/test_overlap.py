@@ -228,3 +228,9 @@ def test_in_a_long_list_only_a_plain_case_is_a_warning(pair, expected):
     others = [f"zorb{letter}{letter} | | {letter}*" for letter in "bcdfghjklmnp"]
     assert rules_on(*pair) == ["same-job"]
     assert rules_on(*pair, *others) == [expected]
+
+
+def test_a_malformed_hint_is_no_hint():
+    odd = {"annotations": {"readOnlyHint": ["yes"]}}
+    first, second = brief("get_map | Get a map. | id*"), brief("fetch_map | Fetch a map. | id*")
+    assert rules_on(first | odd, second) == ["same-job"]
