@@ -19,15 +19,20 @@ def contains(wide: Job, narrow: Job) -> Match:
     found = max(way(wide, narrow, extra) for way in (_by_action, _by_field, _by_filter, _by_bonus))
     if not found or are_set_apart(wide, narrow):
         return Match.NONE
+    return Match.LIKELY if _differ_in_inputs(wide, narrow) else found
+
+
+def _differ_in_inputs(wide: Job, narrow: Job) -> bool:
     # `update_order(line_id)` names a line, and `update_order_line` has a line's own fields.
-    own = len(narrow.parameter_names - wide.parameter_names)
+    if len(narrow.parameter_names - wide.parameter_names) >= max(3, len(narrow.inputs) / 2):
+        return True
     # Where one hand named the parameters, one that is spelt otherwise is another.
     is_one_hand = len(narrow.parameter_names & wide.parameter_names) > 2
-    needs_more = is_one_hand and any(
-        name not in narrow.parameter_names and not (wide.selector and name == wide.selector.name)
-        for name in wide.required
-    )
-    return Match.LIKELY if needs_more or own >= max(3, len(narrow.inputs) / 2) else found
+    return is_one_hand and any(p.name not in narrow.parameter_names for p in _needed(wide))
+
+
+def _needed(wide: Job) -> list[Parameter]:
+    return [p for p, _ in wide.inputs if p.required and p is not wide.selector]
 
 
 def _by_action(wide: Job, narrow: Job, extra: list[Word]) -> Match:
@@ -111,7 +116,7 @@ def _do_alike(wide: Job, narrow: Job) -> bool:
 
 def _takes_all(wide: Job, narrow: Job) -> bool:
     """Whether the arguments of a call to `narrow` would do for a call to `wide`."""
-    needed = [p for p, _ in wide.inputs if p.required and p is not wide.selector]
+    needed = _needed(wide)
     given = [p for p, _ in narrow.inputs if p.required]
     return not any(_is_new(p, narrow) for p in needed) and not any(_is_new(p, wide) for p in given)
 

@@ -3,26 +3,16 @@ from collections.abc import Iterator
 from toolhone.audit.corpus import Corpus
 from toolhone.audit.rule import Problem, rule
 from toolhone.audit.skills import hosts
+from toolhone.audit.wording.phrases import word_set
 from toolhone.core.findings import Category, Severity
 from toolhone.core.skills import Skill
 from toolhone.core.text import listing, nearest, shorten
 
 # Parts of keys that are meant to do something. Any other key is taken for a label.
-_EFFECTS = (
-    *("trigger", "when", "activat", "invo", "auto", "always", "apply", "glob", "path", "keyword"),
-    *(
-        "tool",
-        "mcp",
-        "model",
-        "permission",
-        "allow",
-        "disable",
-        "depend",
-        "require",
-        "env",
-        "timeout",
-    ),
-)
+_EFFECTS = word_set("""
+    trigger when activat invo auto always apply glob path keyword
+    tool mcp model permission allow disable depend require env timeout
+""")
 
 
 @rule(Category.SKILL, Severity.WARNING)

@@ -53,10 +53,11 @@ def _need(field: Field, read: Reading) -> str:
         # A required parameter that takes null is how strict modes spell "optional".
         if is_optional and not is_strict(read.tool) and not _takes_null(field, read.tool):
             return "is called optional, but the schema requires it"
-    # With an `action`, a parameter is required by some of them.
-    elif not (field.parameter.is_nested or "required" in field.schema or selector_of(read.tool)):
+    elif not field.parameter.is_nested and "required" not in field.schema:
         says_so = about.may_have({"required"}) and _says_of_itself(about, known.SAYS_REQUIRED)
-        return "is called required, but the schema does not require it" if says_so else ""
+        # With an `action`, a parameter is required by some of them.
+        if says_so and not selector_of(read.tool):
+            return "is called required, but the schema does not require it"
     return ""
 
 

@@ -114,8 +114,7 @@ def _is_missing(mention: Mention, text: Prose, read: Reading, corpus: Corpus) ->
     values = (field.value.get("enum") for field in read.fields)
     if any(isinstance(listed, list) and name in listed for listed in values):
         return False
-    is_past = not known.PAST.isdisjoint(
-        mention.before.split()
-    )  # "were sent with the `x` parameter"
+    # As in "were sent with the `x` parameter".
+    is_past = not known.PAST.isdisjoint(mention.before.split())
     speaks_of_other = is_past or any(other.name in corpus.tool_names for other in text.mentions)
     return not speaks_of_other and (mention.word_before == "set" or _is_called_parameter(mention))

@@ -29,16 +29,10 @@ def dead_tool_reference(corpus: Corpus) -> Iterator[Problem]:
 def _check(
     subject: Subject, texts: list[tuple[Pointer, Prose]], corpus: Corpus
 ) -> Iterator[Problem]:
-    dead = {
-        mention.name: at
-        for at, text in texts
-        for mention in text.mentions
-        if names_missing_tool(mention, corpus)
-    }
+    found = [(at, mention) for at, text in texts for mention in text.mentions]
     # `"undo_all": ...` explains a value, which the other parameters may then name.
-    explained = (m for _, text in texts for m in text.mentions if m.after.startswith(":"))
-    for value in (mention.name for mention in explained if dead and mention.is_quoted):
-        dead.pop(value, None)
+    values = {m.name for _, m in found if m.is_quoted and m.after.startswith(":")}
+    dead = {m.name: at for at, m in found if m.name not in values and names_missing_tool(m, corpus)}
     if dead:
         first, at = next(iter(dead.items()))
         # Comparing with every name of a long list, for each of its tools, would be quadratic.

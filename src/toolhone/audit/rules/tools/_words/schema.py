@@ -112,7 +112,7 @@ OPEN_MAPS = word_set("""
 """)
 QUERY_PARTS = word_set("query filter pipeline where update")  # a database's own language
 SHAPE = Phrases(
-    r"keys|key[-/ ]value|mapping|maps?|arbitrary|any json|schema|as returned|same (?:\w{1,20} )?as|"
+    r"keys|key[-/ ]value|mapping|maps?|arbitrary|any json|as returned|same (?:\w{1,20} )?as|"
     r"custom|overrides?|fields and values",
     "[键鍵]|字段|[栏欄]位|任意",
 )
