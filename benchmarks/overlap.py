@@ -9,8 +9,8 @@ from pathlib import Path
 
 from harness import ROOT, verdict
 
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.engine import audit
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.engine import audit
 from toolhone.core.tools import ToolSpec
 
 

@@ -17,8 +17,8 @@ from pathlib import Path
 
 from harness import ROOT, data
 
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.engine import audit
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.engine import audit
 from toolhone.core.findings import Finding, Severity
 from toolhone.core.skills import find_skill_files, read_skill
 from toolhone.core.text import shorten, show

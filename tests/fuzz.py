@@ -60,8 +60,8 @@ def baseline(path):
 
 
 def samples(path):
-    from toolhone.audit.probe.samples import read_samples
     from toolhone.core.tools import ToolSpec
+    from toolhone.probe.samples import read_samples
 
     price = ToolSpec(tool("get_price", item="The item."))
     return read_samples(path, [price]).of(price)

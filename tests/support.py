@@ -1,11 +1,17 @@
 """What tests of several packages use."""
 
+import contextlib
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
+from click.testing import CliRunner
+
+from toolhone.cli.group import dispatch
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"
@@ -31,11 +37,31 @@ def toolhone(*args, **options):
     return done
 
 
-def toolhone_json(*args, **options):
+def invoke(*args, cwd=".", env=None, input=""):
+    """As `toolhone`, but in this process, which is much quicker. It has no terminal."""
+    words = [*map(str, args)]
+    with (
+        contextlib.chdir(cwd),
+        mock.patch.dict(os.environ, env or {}, clear=env is not None),
+        mock.patch.object(sys, "argv", ["toolhone", *words]),
+        CliRunner().isolation(input) as (out, err, _),
+    ):
+        status = dispatch(words)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        streams = out.getvalue().decode(), err.getvalue().decode()
+    return subprocess.CompletedProcess(words, status, *streams)
+
+
+def toolhone_json(*args, run=toolhone, **options):
     """The exit status and the JSON document of a command."""
     cut = args.index("--") if "--" in args else len(args)
-    done = toolhone(*args[:cut], "--format", "json", *args[cut:], **options)
+    done = run(*args[:cut], "--format", "json", *args[cut:], **options)
     return done.returncode, json.loads(done.stdout)
+
+
+def invoke_json(*args, **options):
+    return toolhone_json(*args, run=invoke, **options)
 
 
 def tool(name, description="", required=(), extra=None, **properties):
@@ -50,9 +76,9 @@ def tool(name, description="", required=(), extra=None, **properties):
 
 def findings_of(rule_id, *definitions, **corpus):
     """What one rule says of these definitions. `corpus` has further fields of a Corpus."""
-    from toolhone.audit.corpus import Corpus
-    from toolhone.audit.engine import RULE_PACKAGES, audit
-    from toolhone.audit.rule import rule_ids
+    from toolhone.checks.corpus import Corpus
+    from toolhone.checks.engine import RULE_PACKAGES, audit
+    from toolhone.core.rule import rule_ids
     from toolhone.core.tools import ToolSpec
 
     assert any(rule_id in rule_ids(package) for package in RULE_PACKAGES)

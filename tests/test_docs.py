@@ -12,7 +12,7 @@ import click
 import pytest
 
 from tests.support import EXAMPLES, ROOT, toolhone
-from toolhone.audit.skills.markdown import parse
+from toolhone.checks.skills.markdown import parse
 from toolhone.cli.group import cli
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *EXAMPLES.glob("*/README.md")])

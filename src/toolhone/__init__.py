@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from toolhone.api.run import run as run
     from toolhone.api.serve import connect as connect
     from toolhone.api.serve import serve as serve
-    from toolhone.audit.report import CheckReport as CheckReport
+    from toolhone.checks.report import CheckReport as CheckReport
     from toolhone.core.errors import ToolhoneError as ToolhoneError
     from toolhone.core.events import Event as Event
     from toolhone.core.findings import Finding as Finding
@@ -30,7 +30,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `toolhone check` does not pay for the SDKs.
 _HOMES = {
-    "CheckReport": "audit.report",
+    "CheckReport": "checks.report",
     "Comparison": "evals.compare",
     "EvalResults": "evals.results",
     "Event": "core.events",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toolhone.audit.rule import load_rules, rule_ids
+from toolhone.core.rule import load_rules, rule_ids
 from toolhone.kits.deck.findings import RULES
 from toolhone.kits.root import Root
 from toolhone.kits.svg.page import Page, Size

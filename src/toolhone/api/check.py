@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from toolhone.api.gather import Gatherer
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.counting import count_ahead
-from toolhone.audit.engine import PROBE_RULES, audit
-from toolhone.audit.files import FileReader
-from toolhone.audit.report import CheckReport
-from toolhone.audit.rule import rule_ids
-from toolhone.audit.selection import Selection, is_about, matches, select_from, split
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.counting import count_ahead
+from toolhone.checks.engine import PROBE_RULES, audit
+from toolhone.checks.files import FileReader
+from toolhone.checks.report import CheckReport
+from toolhone.checks.selection import Selection, is_about, matches, select_from, split
 from toolhone.core.config import load_config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import write_atomic
+from toolhone.core.rule import rule_ids
 from toolhone.core.text import did_you_mean, listing, plural
 
 FilePath = str | os.PathLike[str]
@@ -89,8 +89,8 @@ def _audited(report: CheckReport, selection: Selection) -> CheckReport:
 def _against_baseline(
     report: CheckReport, selection: Selection, path: Path, *, update: bool
 ) -> CheckReport:
-    from toolhone.audit.baseline import Baseline, write_baseline
-    from toolhone.audit.budgets.ceilings import budget_record
+    from toolhone.checks.baseline import Baseline, write_baseline
+    from toolhone.checks.budgets.ceilings import budget_record
 
     corpus = report.corpus
     if update:

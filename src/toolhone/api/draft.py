@@ -6,7 +6,7 @@ from pathlib import Path
 
 from toolhone.agent.options import RunOptions
 from toolhone.agent.skills import open_skills
-from toolhone.audit.corpus import Corpus
+from toolhone.checks.corpus import Corpus
 from toolhone.core.aio import run_sync
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from toolhone.audit.corpus import Corpus, Server
-from toolhone.audit.files import FileReader
+from toolhone.checks.corpus import Corpus, Server
+from toolhone.checks.files import FileReader
 from toolhone.core.clients import ConfiguredServer
 from toolhone.core.documents import Document, depth_exceeds, too_deep
 from toolhone.core.errors import ToolhoneError

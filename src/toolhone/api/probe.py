@@ -6,19 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from toolhone.api.call import call_line, unknown_tool
-from toolhone.audit.probe.attempt import Attempt
-from toolhone.audit.probe.plan import Plan, plan, seems_to_read
-from toolhone.audit.probe.report import ProbeReport
-from toolhone.audit.probe.run import RULES, Run
-from toolhone.audit.probe.samples import Samples, read_samples
-from toolhone.audit.report import CheckReport
-from toolhone.audit.rule import load_rules
-from toolhone.audit.selection import Selection, matches
+from toolhone.checks.report import CheckReport
+from toolhone.checks.selection import Selection, matches
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Finding, Location
+from toolhone.core.rule import load_rules
 from toolhone.core.text import listing, plural
 from toolhone.core.toolfiles import no_tools
 from toolhone.core.tools import ToolSpec
+from toolhone.probe.attempt import Attempt
+from toolhone.probe.plan import Plan, plan, seems_to_read
+from toolhone.probe.report import ProbeReport
+from toolhone.probe.run import RULES, Run
+from toolhone.probe.samples import Samples, read_samples
 from toolhone.sources import Source, not_callable, open_source
 from toolhone.sources.opening import TIMEOUT
 

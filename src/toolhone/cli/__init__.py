@@ -14,7 +14,7 @@ def main() -> NoReturn:
         _prepare()
         from toolhone.cli.group import dispatch  # here, so that an early Ctrl-C is caught too
 
-        status = dispatch()
+        status = dispatch(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         status, last_words = 130, "Interrupted.\n"

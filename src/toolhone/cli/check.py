@@ -8,7 +8,7 @@ from toolhone.cli import options
 from toolhone.cli.output import emit, emit_json, wants_colour
 
 if TYPE_CHECKING:
-    from toolhone.audit.report import CheckReport
+    from toolhone.checks.report import CheckReport
 
 
 @click.command("check", cls=options.TakesServerCommand)
@@ -61,7 +61,7 @@ def command(
 
     report = check(*sources, *filter(None, [server_command]), **settings)
     if init_budget:
-        from toolhone.audit.budgets.init import init_budget as write_ceilings
+        from toolhone.checks.budgets.init import init_budget as write_ceilings
         from toolhone.report.skills import init_lines
 
         written = write_ceilings(report.corpus)

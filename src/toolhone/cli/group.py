@@ -1,7 +1,6 @@
 """Find the subcommand and run it. Each is one module, loaded when it is used."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -17,6 +16,11 @@ _COMMANDS = {
     "check": "Audit tool definitions, skills and context budgets.",
     "explain": "Say what a rule means and how to fix it.",
     "probe": "Call a server's tools to see how they really fail.",
+    "review": "Have your coding agent judge what a program cannot.",
+    "fix": "Write repairs into the server's source, and prove them.",
+    "diff": "Say what changed between two versions, and whom it breaks.",
+    "install": "Give toolhone's skill to your coding agent.",
+    "logout": "Forget the sign-in to a remote server.",
     "call": "Call one tool and show what a model would get.",
     "draft": "Write a first suite of tasks.",
     "run": "Run an agent on one task.",
@@ -81,17 +85,17 @@ def cli() -> None:
     """
 
 
-def dispatch() -> int:
+def dispatch(args: list[str]) -> int:
     """Exit 0 when fine, 1 on findings or a failed gate, 2 when the job could not be done."""
     try:
-        return int(cli.main(prog_name="toolhone", standalone_mode=False) or 0)
+        return int(cli.main(args, prog_name="toolhone", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         return 2
     except click.Abort:
         raise KeyboardInterrupt from None
     except Exception as error:
-        return _fail(_explained(error))
+        return _fail(_explained(error), args)
 
 
 def _explained(error: Exception) -> ToolhoneError:
@@ -117,8 +121,8 @@ def _explained(error: Exception) -> ToolhoneError:
     return ToolhoneError("INTERNAL_ERROR", message, fix)
 
 
-def _fail(error: ToolhoneError) -> int:
-    own = sys.argv[1 : sys.argv.index("--") if "--" in sys.argv else None]
+def _fail(error: ToolhoneError, args: list[str]) -> int:
+    own = args[: args.index("--")] if "--" in args else args
     if "--format=json" in own or ("--format", "json") in zip(own, own[1:], strict=False):  # noqa: RUF007
         emit_json({"error": {"code": error.code, "message": error.message, "fix": error.fix}})
     else:

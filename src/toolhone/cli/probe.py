@@ -49,7 +49,7 @@ def command(
       toolhone probe --allow delete_note --dry-run -- python server.py
     """
     from toolhone.api.probe import probe
-    from toolhone.audit.selection import select_from, split
+    from toolhone.checks.selection import select_from, split
     from toolhone.cli.typed import again
     from toolhone.core.aio import run_sync
     from toolhone.core.config import load_config

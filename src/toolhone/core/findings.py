@@ -8,13 +8,19 @@ from typing import Any
 
 class Severity(StrEnum):
     ERROR = "error"  # provable: it breaks a spec, a chosen target or a declared budget
-    WARNING = "warning"  # a maintainer would act on at least 80% of them
-    HINT = "hint"  # a judgement
+    WARNING = "warning"  # a maintainer would act on it
+    HINT = "hint"  # a small matter, or a guess
 
     @property
     def rank(self) -> int:
         """0 is the most severe."""
         return ("error", "warning", "hint").index(self)
+
+
+class Basis(StrEnum):
+    FACT = "fact"  # from structure or literal text
+    LEAD = "lead"  # a cheap guess from wording, so never more than a hint
+    JUDGED = "judged"  # a model's answer to the rule's question, whose quotation was found
 
 
 class Category(StrEnum):
@@ -35,6 +41,15 @@ class Category(StrEnum):
 
 
 ANTI_PATTERNS = tuple(Category)[:5]
+
+Edit = Mapping[str, Any]
+"""A change to a finding's subject. For a tool it is that tool's entry in an overlay.
+
+For a skill it has any of these, with paths from the skill's folder:
+    frontmatter: {key: the new value, or None to remove it}
+    replace: [{"file", "old", "new", and optionally "line"}], for links and other text
+    executable: [path], for scripts that need their run bit
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +75,8 @@ class Finding:
     message: str
     fix: str
     location: Location
+    basis: Basis = Basis.FACT
+    edit: Edit | None = field(default=None, hash=False)  # only where the change is certain
     related: tuple[str, ...] = ()  # other subjects
     parts: tuple[str, ...] = ()  # the parameters, links or fields of the subject that are at fault
     summary: str = ""  # the cause, in words that fit every subject
@@ -76,11 +93,13 @@ class Finding:
             "rule": self.rule,
             "category": self.category.value,
             "severity": self.severity.value,
+            "basis": self.basis.value,
             "subject": self.subject,
             "related": list(self.related),
             "parts": list(self.parts),
             "message": self.message,
             "fix": self.fix,
             "location": {"path": place.path, "line": place.line, "pointer": place.pointer},
+            **({"edit": dict(self.edit)} if self.edit else {}),
             **({"evidence": dict(self.evidence)} if self.evidence else {}),
         }

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from toolhone.audit.meaning.action import action_of
 from toolhone.core.documents import Document
+from toolhone.core.effects import seems_to_read
 from toolhone.core.events import ASK_USER, BUILT_IN_TOOLS, Call, Event, Failure, Result
 from toolhone.core.text import shorten
 from toolhone.core.toolfiles import tools_of
@@ -40,13 +40,6 @@ def source_of(task: Task, folder: Path, settings: Settings) -> Source | ToolSour
 
 def is_definitions(source: object) -> bool:
     return isinstance(source, Definitions) or (isinstance(source, Source) and source.kind == "file")
-
-
-def is_read(tool: ToolSpec) -> bool:
-    """By its annotations, and where it has none by its verb."""
-    if tool.annotations.keys() & {"readOnlyHint", "destructiveHint"}:
-        return tool.effect == "read"
-    return action_of(tool).effect == "read"
 
 
 @dataclass(frozen=True)
@@ -93,7 +86,7 @@ class Bench:
             result=result.text if result else "",
             is_error=bool(result and result.is_error),
             invalid=invalid,
-            is_read=is_read(tool) if tool else built_in and name != ASK_USER,
+            is_read=seems_to_read(tool) if tool else built_in and name != ASK_USER,
             built_in=built_in,
             position=position,
             event_id=event_id,

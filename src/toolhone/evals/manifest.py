@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from toolhone import __version__
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.engine import audit
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.engine import audit
 from toolhone.core.findings import Category
 from toolhone.evals.plan import Listing, Plan
 from toolhone.evals.records import Manifest, TaskInfo, Trial

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from toolhone.agent.skills import Skills, open_skills
 from toolhone.core.documents import Pointer
+from toolhone.core.effects import seems_to_read
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import write_atomic
 from toolhone.core.text import listing, plural
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import ToolSource, ToolSpec, compact_json
 from toolhone.core.validation import refuse
-from toolhone.evals.bench import is_definitions, is_read, source_of
+from toolhone.evals.bench import is_definitions, source_of
 from toolhone.evals.fit import misfits
 from toolhone.evals.graders import grader
 from toolhone.evals.settings import Settings
@@ -90,7 +91,9 @@ class Plan:
 
     def _outside_data(self) -> list[str]:
         found: dict[str, None] = {}
-        writing = [each for each in self.listings if not all(map(is_read, each.original.values()))]
+        writing = [
+            each for each in self.listings if not all(map(seems_to_read, each.original.values()))
+        ]
         for each in writing:
             tasks = (task for task in self.suite.tasks if self.tools[task.id] is each)
             for files in {tuple(task.files) for task in tasks}:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from toolhone.audit.report import CheckReport
+from toolhone.checks.report import CheckReport
 from toolhone.core.findings import ANTI_PATTERNS, Category, Finding, Severity
 from toolhone.core.text import listing, plural, shorten
 from toolhone.report.findings import by_cause, finding_lines, headline, tally

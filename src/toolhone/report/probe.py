@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from toolhone.audit.probe.report import ProbeReport
 from toolhone.core.findings import Finding, Location, Severity
 from toolhone.core.text import listing, plural, shorten, show
 from toolhone.core.tools import compact_json
+from toolhone.probe.report import ProbeReport
 from toolhone.report.findings import by_cause, finding_lines, tally
 from toolhone.report.onward import unused
 from toolhone.report.terminal import one_line, paint, table

@@ -2,11 +2,11 @@
 
 import textwrap
 
-from toolhone.audit.engine import CONTEXT_RULES, PROBE_RULES, SKILL_RULES, TOOL_RULES
-from toolhone.audit.rule import Rule, load_rules
-from toolhone.audit.targets import AS_OF
+from toolhone.checks.engine import CONTEXT_RULES, PROBE_RULES, SKILL_RULES, TOOL_RULES
+from toolhone.checks.targets import AS_OF
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Category
+from toolhone.core.rule import Rule, load_rules
 from toolhone.core.text import did_you_mean
 from toolhone.report.terminal import table
 

@@ -7,9 +7,9 @@ from toolhone.core.text import plural
 from toolhone.report.terminal import one_line, table
 
 if TYPE_CHECKING:
-    from toolhone.audit.budgets.init import Written
-    from toolhone.audit.budgets.summary import ContextSummary
-    from toolhone.audit.skills.procedure import Parts
+    from toolhone.checks.budgets.init import Written
+    from toolhone.checks.budgets.summary import ContextSummary
+    from toolhone.checks.skills.procedure import Parts
 
 _SPENDERS = {
     "tools": "tools",

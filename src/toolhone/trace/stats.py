@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from toolhone.audit.rule import load_rules
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import LOAD_SKILL, Call, Event, Usage
 from toolhone.core.findings import Finding
+from toolhone.core.rule import load_rules
 from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 from toolhone.trace.counts import Counts, ErrorGroup, Outcomes, ToolUse, estimate_tokens

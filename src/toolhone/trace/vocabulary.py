@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from toolhone.audit.wording.phrases import sentences, word_set
+from toolhone.checks.wording.phrases import sentences, word_set
 from toolhone.core.events import Call
 from toolhone.core.words import words
 

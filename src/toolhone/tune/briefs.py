@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.engine import audit
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.engine import audit
 from toolhone.core.findings import Category
 from toolhone.core.text import listing, plural
 from toolhone.trace.stats import Filters, Stats

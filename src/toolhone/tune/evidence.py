@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from toolhone.audit.wording.filler import says_nothing
+from toolhone.checks.wording.filler import says_nothing
 from toolhone.core.events import Failure
 from toolhone.core.secrets import redact
 from toolhone.core.text import listing

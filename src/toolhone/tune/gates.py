@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.engine import audit
-from toolhone.audit.wording.phrases import sentences
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.engine import audit
+from toolhone.checks.wording.phrases import sentences
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Severity
 from toolhone.core.skills import parse_skill

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.engine import audit
-from toolhone.audit.wording.choices import listed_choices
-from toolhone.audit.wording.prose import Prose
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.engine import audit
+from toolhone.checks.wording.choices import listed_choices
+from toolhone.checks.wording.prose import Prose
 from toolhone.tune.edits import Edit, Originals, Piece
 from toolhone.tune.examples import Example, leaves
 from toolhone.tune.faults import Fault

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from toolhone.audit.corpus import Corpus
-from toolhone.audit.engine import audit
-from toolhone.audit.meaning.pairs import neighbours
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.engine import audit
+from toolhone.checks.meaning.pairs import neighbours
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Category
 from toolhone.core.parameters import Parameter

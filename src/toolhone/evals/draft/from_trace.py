@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
+from toolhone.core.effects import seems_to_read
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import BUILT_IN_TOOLS, Block, Call, Event, Failure
 from toolhone.core.prompt import prompt_at
 from toolhone.core.secrets import mask_secrets
 from toolhone.core.tools import ToolSpec
-from toolhone.evals.bench import is_read
 from toolhone.evals.draft.text import Draft
 from toolhone.evals.history import turns_of
 from toolhone.evals.tasks import Turn
@@ -80,7 +80,7 @@ def unprefixed(events: Sequence[Event], names: Sequence[str]) -> list[Event]:
 def _writes(turns: list[Turn], tools: dict[str, ToolSpec]) -> list[dict[str, Any]]:
     """The calls that bring fresh tools to the state that the history speaks of."""
     done = [call for turn in turns for call in turn.calls if not call.is_error]
-    writes = [call for call in done if call.tool in tools and not is_read(tools[call.tool])]
+    writes = [call for call in done if call.tool in tools and not seems_to_read(tools[call.tool])]
     return [{"tool": call.tool, "args": call.args} for call in writes]
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from toolhone.audit.rule import rule_ids
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import write_atomic
+from toolhone.core.rule import rule_ids
 from toolhone.core.text import did_you_mean, listing, plural, show
 from toolhone.core.tools import ToolResult
 from toolhone.kits.convert import Limit, Sources

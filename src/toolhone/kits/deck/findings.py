@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from toolhone.audit.rule import load_rules
+from toolhone.core.rule import load_rules
 from toolhone.core.text import plural
 from toolhone.core.tools import ToolResult
 from toolhone.kits.results import failure

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from toolhone.audit.rule import Problem, rule
 from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
 from toolhone.core.text import did_you_mean, shorten
 from toolhone.kits.svg.page import Page
 

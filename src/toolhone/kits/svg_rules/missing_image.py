@@ -2,9 +2,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from toolhone.audit.rule import Problem, rule
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
 from toolhone.core.text import shorten
 from toolhone.kits.svg.page import Page
 

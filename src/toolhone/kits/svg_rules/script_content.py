@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from toolhone.audit.rule import Problem, rule
 from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
 from toolhone.kits.svg.page import Page
 
 

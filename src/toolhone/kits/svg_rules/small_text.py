@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from toolhone.audit.rule import Problem, rule
 from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
 from toolhone.kits.svg.layout import text_lines
 from toolhone.kits.svg.page import Page
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from toolhone.audit.rule import Problem, rule
 from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
 from toolhone.trace.stats import Stats
 
 _LEAST, _LEAST_SHARE = 3, 0.8

@@ -1,1 +1,0 @@
-"""Rules that read definitions, and probes that call tools."""

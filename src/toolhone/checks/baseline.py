@@ -1,0 +1,141 @@
+"""The findings and definitions that a project had, so that only what is new fails."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from toolhone.checks.corpus import Corpus
+from toolhone.core.documents import read_document
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.files import write_atomic
+from toolhone.core.findings import Category, Finding, Severity
+from toolhone.core.parameters import Schema
+from toolhone.core.tokens import count_tokens
+from toolhone.core.validation import require_valid
+
+BASELINE_VERSION = 1
+
+
+def _list_of(**fields: Schema) -> Schema:
+    return {
+        "type": "array",
+        "items": {"type": "object", "properties": fields, "required": [*fields]},
+    }
+
+
+_TEXT: Schema = {"type": "string"}
+_SCHEMA: Schema = {
+    "type": "object",
+    "properties": {
+        "version": {"const": BASELINE_VERSION},
+        "findings": _list_of(
+            rule=_TEXT,
+            subject=_TEXT,
+            severity={"enum": list(map(str, Severity))},
+            parts={"type": "array", "items": _TEXT},
+        ),
+        "definitions": _list_of(kind=_TEXT, name=_TEXT, digest=_TEXT, tokens={"type": "integer"}),
+        "budgets": {"type": "object"},
+    },
+    "required": ["version", "findings", "definitions"],
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str  # `tool` or `skill`
+    name: str
+    change: Literal["added", "removed", "changed"]
+    tokens: int  # more, or if negative fewer, than in the baseline
+
+
+class Baseline:
+    """Findings are known by rule, subject and part. Lines and wording are free to change."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            fix = "Add --update-baseline to record today's findings there."
+            raise ToolhoneError("NOT_FOUND", f"There is no baseline at {path}.", fix)
+        document = read_document(path)
+        fix = "Write it again with --update-baseline, or upgrade toolhone if its version is newer."
+        require_valid(document, _SCHEMA, "BAD_BASELINE", fix)
+        self._data: dict[str, Any] = document.data
+
+    @property
+    def budgets(self) -> Mapping[str, Any]:
+        return dict(self._data.get("budgets", {}))
+
+    def new_among(self, findings: Iterable[Finding]) -> list[Finding]:
+        known: Counter[tuple[str, str, str]] = Counter()
+        worst: dict[tuple[str, str], int] = {}
+        for entry in self._data["findings"]:
+            key, rank = (entry["rule"], entry["subject"]), Severity(entry["severity"]).rank
+            worst[key] = min(rank, worst.get(key, rank))
+            known.update((*key, part) for part in entry["parts"] or [""])
+        new = []
+        for finding in findings:
+            subject, parts = _identity(finding)
+            needed = Counter((finding.rule, subject, part) for part in parts or [""])
+            covered = all(known[key] >= count for key, count in needed.items())
+            if covered and finding.severity.rank >= worst[finding.rule, subject]:
+                known.subtract(needed)
+            else:
+                new.append(finding)
+        return new
+
+    def changes(self, corpus: Corpus) -> list[Change]:
+        old = {(entry["kind"], entry["name"]): entry for entry in self._data["definitions"]}
+        new = {(entry["kind"], entry["name"]): entry for entry in _definitions(corpus)}
+        found = [Change(*k, "removed", -old[k]["tokens"]) for k in old if k not in new]
+        for key, entry in new.items():
+            if key not in old:
+                found.append(Change(*key, "added", entry["tokens"]))
+            elif entry["digest"] != old[key]["digest"]:
+                found.append(Change(*key, "changed", entry["tokens"] - old[key]["tokens"]))
+        return sorted(found, key=lambda change: -abs(change.tokens))
+
+
+def write_baseline(
+    path: Path, corpus: Corpus, findings: Iterable[Finding], budgets: Mapping[str, Any]
+) -> None:
+    rows = sorted((f.rule, *_identity(f), f.severity.value) for f in findings)
+    stored = {
+        "version": BASELINE_VERSION,
+        "findings": [
+            dict(zip(("rule", "subject", "parts", "severity"), r, strict=True)) for r in rows
+        ],
+        "definitions": _definitions(corpus),
+        "budgets": budgets,
+    }
+    write_atomic(path, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
+
+
+def _identity(finding: Finding) -> tuple[str, list[str]]:
+    if finding.category in (Category.OVERLAP, Category.GRANULARITY):
+        first, *others = sorted((finding.subject, *finding.related))  # whatever the list's order
+        return first, others
+    return finding.subject, sorted(finding.parts)
+
+
+def _definitions(corpus: Corpus) -> list[dict[str, Any]]:
+    rows = [
+        ("tool", t.name, json.dumps(t.definition, sort_keys=True), t.tokens) for t in corpus.tools
+    ]
+    rows += [("skill", s.name, s.text, count_tokens(s.text)) for s in corpus.skills]
+    # Two servers may each have a tool of one name; they are recorded as one entry.
+    merged: dict[tuple[str, str], tuple[str, int]] = {}
+    for kind, name, text, tokens in sorted(rows):
+        before, used = merged.get((kind, name), ("", 0))
+        merged[kind, name] = (before + text, used + tokens)
+    return [
+        {"kind": kind, "name": name, "digest": _digest(text), "tokens": tokens}
+        for (kind, name), (text, tokens) in merged.items()
+    ]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]

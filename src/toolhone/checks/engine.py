@@ -1,0 +1,38 @@
+"""Run the rules over a corpus."""
+
+from collections.abc import Callable, Iterator
+
+from toolhone.checks.corpus import Corpus
+from toolhone.core.findings import Category, Finding
+from toolhone.core.rule import Rule, Subject, load_rules
+
+TOOL_RULES = "toolhone.checks.rules.tools"
+SKILL_RULES = "toolhone.checks.rules.skills"
+CONTEXT_RULES = "toolhone.checks.rules.context"
+PROBE_RULES = "toolhone.probe.rules"
+RULE_PACKAGES = (TOOL_RULES, SKILL_RULES, CONTEXT_RULES)
+
+
+def audit(corpus: Corpus, wanted: Callable[[Rule], bool] = lambda rule: True) -> list[Finding]:
+    """Every finding, the most severe first."""
+    # Rules with nothing to look at are not even imported.
+    packages = [TOOL_RULES] * bool(corpus.tools)
+    packages += [SKILL_RULES] * bool(corpus.skills or corpus.instructions)
+    beyond_tools = corpus.skills or corpus.instructions or corpus.servers or corpus.unread
+    packages += [CONTEXT_RULES] * bool(beyond_tools or "budget" in corpus.config.data)
+    rules = [rule for package in packages for rule in load_rules(package)]
+    rules.sort(key=lambda rule: rule.category is Category.BUDGET)  # tokens are counted meanwhile
+    findings = [found for rule in filter(wanted, rules) for found in apply(rule, corpus)]
+    return sorted(findings, key=lambda f: (f.severity.rank, f.location.path, f.location.line or 0))
+
+
+def apply(rule: Rule, corpus: Corpus) -> Iterator[Finding]:
+    """A rule takes `(tool)`, `(skill)`, either of them and `corpus`, or `(corpus)` alone."""
+    if rule.takes == ("corpus",):
+        yield from map(rule.finding, rule.check(corpus))
+        return
+    subjects: list[Subject] = [*(corpus.tools if rule.takes[0] == "tool" else corpus.skills)]
+    rest = (corpus,) * (len(rule.takes) - 1)
+    for subject in subjects:
+        for problem in rule.check(subject, *rest):
+            yield rule.finding(problem, subject)

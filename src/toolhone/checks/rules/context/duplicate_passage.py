@@ -1,0 +1,51 @@
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from toolhone.checks.budgets.duplicates import Duplicate, duplicates
+from toolhone.checks.budgets.project import Project
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.skills.library import Text
+from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
+from toolhone.core.text import listing, plural, shorten
+
+
+@rule(Category.BUDGET, Severity.WARNING)
+def duplicate_passage(corpus: Corpus) -> Iterator[Problem]:
+    """The same passage, or nearly the same, stands in several files.
+
+    It is paid for twice, and the copies drift apart. Files that are not loaded together may repeat
+    each other so as to stand alone; with no `[budget]` declared, those copies are hints, and
+    bundled guides are not compared with each other.
+
+    Fix: Keep it in one file and link to that, or put its key under `[budget.accepted]` with a
+    reason.
+    """
+    accepted = corpus.derive(Project).settings.accepted
+    by_files: dict[tuple[Text, ...], list[Duplicate]] = defaultdict(list)
+    for duplicate in corpus.derive(duplicates):
+        if duplicate.key not in accepted:
+            by_files[tuple(dict.fromkeys(copy.text for copy in duplicate.copies))].append(duplicate)
+    for texts, found in by_files.items():
+        first, *others = found[0].copies
+        places = listing(
+            (f"{c.text.path}:{c.line}" for c in others if c.text != first.text), most=2
+        )
+        how = "repeated" if found[0].is_exact else "nearly repeated"
+        more = f", with {plural(len(found) - 1, 'more passage')}" * (len(found) > 1)
+        keys = [duplicate.key for duplicate in found]
+        yield Problem(
+            subject=first.text.subject,
+            at=first.text.locate(first.line),
+            message=f'"{shorten(first.content, 50)}" is {how} in {places}{more} '
+            f"({'keys' if more else 'key'} {', '.join(keys)}).",
+            related=[str(text.path) for text in texts[1:]],
+            severity=None if "budget" in corpus.config.data or _meet(texts) else Severity.HINT,
+            evidence={"keys": keys},
+        )
+
+
+def _meet(texts: tuple[Text, ...]) -> bool:
+    """Whether two are loaded together: an instruction file and any other, or a skill's own."""
+    skills = Counter(text.skill for text in texts if "template" not in text.path.name.lower())
+    return any(not text.skill or skills[text.skill] > 1 for text in texts if text.given is not None)

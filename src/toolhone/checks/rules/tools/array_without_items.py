@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.places import schema_path
+from toolhone.checks.targets import refusers
+from toolhone.core.findings import Category, Severity
+from toolhone.core.parameters import declared_types
+from toolhone.core.rule import Problem, rule
+from toolhone.core.text import listing
+from toolhone.core.tools import ToolSpec
+
+
+@rule(Category.PORTABILITY, Severity.WARNING)
+def array_without_items(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
+    """An array does not say what it holds.
+
+    JSON Schema allows this, but OpenAI, Gemini and VS Code refuse the whole request.
+
+    Fix: Add the element type, such as "items": {"type": "string"}.
+    """
+    bare = [
+        at
+        for at, schema in tool.subschemas[1:]
+        if "items" not in schema and "array" in declared_types(schema)
+    ]
+    if bare:
+        who = refusers(corpus, lambda target: target.needs_items)
+        paths = list(dict.fromkeys(map(schema_path, bare)))
+        yield Problem(
+            at=bare[0],
+            message=f"{who} an array with no `items`: {listing(f'`{p}`' for p in paths)}.",
+            parts=paths,
+            severity=who.severity,
+        )

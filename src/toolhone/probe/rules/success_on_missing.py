@@ -1,0 +1,58 @@
+from collections.abc import Iterator, Sequence
+
+from toolhone.checks.meaning.action import action_of
+from toolhone.checks.meaning.vocabulary import concepts
+from toolhone.checks.wording.phrases import Phrases, word_set
+from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
+from toolhone.core.tools import ToolSpec
+from toolhone.probe import answers
+from toolhone.probe.attempt import Attempt
+from toolhone.probe.faults import role
+
+_MAKES = word_set(
+    "create add write init import upload download export generate copy backup capture apply manage"
+)
+_NO_EFFECT = Phrases(
+    r'(?:deleted|removed|updated|found|exists?|existed|changed|count|affected)"?: ?(?:false|0|\[\])'
+)
+
+
+@rule(Category.ERRORS, Severity.WARNING, step="fail when the target is missing")
+def success_on_missing(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+    """A call on something that does not exist was reported as a success.
+
+    A model that mistypes or invents an identifier is told that all went well. It then tells the
+    user that the change was made, or that the thing is empty.
+
+    Fix: Return an error that names what was not found and the tool that lists what exists.
+    """
+    for attempt in attempts:
+        if attempt.call.kind == "non-existent" and attempt.succeeded and (level := _level(attempt)):
+            answer = attempt.quote() if attempt.text.strip() else "nothing"
+            yield attempt.problem(f"it reported success and answered {answer}.", level)
+
+
+def _level(attempt: Attempt) -> Severity | None:
+    call, verb = attempt.call, answers.verb_of(attempt.call)
+    admits = answers.says_nothing_was_there(attempt.text) or _NO_EFFECT.search(attempt.text)
+    if admits or answers.is_question(call):
+        return None
+    is_key = role(call.parameter) == "key"
+    action = action_of(call.tool)
+    if call.tool.effect != "read" and action.effect != "read":
+        if verb in _MAKES or not action.effect or (action.named and action.named.text == "set"):
+            # It may be making what is named. An id of another thing is what it adds to.
+            other = not concepts(call.parameter) & {*action.object}
+            return Severity.HINT if is_key and other and "key" not in call.parameter else None
+        return Severity.WARNING if is_key or verb in ("delete", "clear", "update") else None
+    # An empty list is a fair answer to a search, a filter or a batch.
+    one = not isinstance(call.arguments[call.parameter], list)
+    needed = any(p.required and p.name == call.parameter for p in call.tool.parameters())
+    if not (one and needed and verb in ("get", "list")):
+        return None
+    if answers.is_empty(
+        attempt.data if attempt.data is not None else attempt.text.replace("null", "")
+    ):
+        return Severity.WARNING if verb == "get" and role(call.parameter) else Severity.HINT
+    return Severity.WARNING if is_key and verb == "get" else None

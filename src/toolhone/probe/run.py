@@ -1,0 +1,135 @@
+"""Make a plan's calls, and judge what was seen."""
+
+import asyncio
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from toolhone.checks.meaning.action import action_of
+from toolhone.checks.wording.phrases import word_set
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.findings import Finding
+from toolhone.core.rule import load_rules
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.words import words
+from toolhone.probe.attempt import Attempt
+from toolhone.probe.plan import Call, Plan
+
+RULES = "toolhone.probe.rules"
+MOST_WATCHED = 16  # reads that are repeated after other calls
+MOST_HANGS = 2  # of one tool, before the rest of its calls are dropped
+SETTLE_SECONDS = 1.1  # long enough for a clock to show itself
+
+_CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\d{10,}|[\d.]+ ?(?:ms|s|sec\w*|min\w*)\b")
+_RECORDS_CALLS = word_set("history log logs stats statistics usage metrics recent quota rate audit")
+_SELECTS = word_set(
+    "select switch use choose activate cd chdir checkout focus current active default"
+)
+
+
+class Run:
+    """One call at a time, so that whatever happens has one cause."""
+
+    def __init__(self, source: ToolSource, timeout: float) -> None:
+        self.attempts: dict[ToolSpec, list[Attempt]] = {}
+        self.stopped = ""  # why the run could not go on
+        self._source = source
+        self._timeout = timeout
+        self._watched: list[Attempt] = []
+        self._restarted = False
+        self._hangs: Counter[ToolSpec] = Counter()
+
+    async def follow(self, plan: Plan, on_progress: Callable[[int, int], None]) -> None:
+        try:
+            for done, call in enumerate(calls := plan.in_order()):
+                on_progress(done, len(calls))
+                if self._hangs[call.tool] < MOST_HANGS:
+                    await self._probe(call)
+        except ToolhoneError as error:
+            self.stopped = error.message
+
+    def findings(self) -> Iterator[Finding]:
+        """One for each rule and tool: the most severe, with the parameters of them all."""
+        for tool, attempts in self.attempts.items():
+            for rule in load_rules(RULES):
+                if found := [rule.finding(p, tool) for p in rule.check(tool, attempts)]:
+                    worst = min(found, key=lambda finding: finding.severity.rank)
+                    alike = (f for f in found if f.severity is worst.severity)
+                    yield replace(worst, parts=tuple({p: 0 for f in alike for p in f.parts}))
+
+    async def _probe(self, call: Call) -> None:
+        if self._restarted:  # that loses state, so the answers to compare with are taken anew
+            stale, self._watched, self._restarted = self._watched, [], False
+            for before in stale:
+                await self._watch(await self._attempt(before.call, keep=False))
+        attempt = await self._attempt(call)
+        if attempt.succeeded and call.kind in ("valid", "non-existent"):
+            await self._compare(attempt)
+            await self._watch(attempt)
+
+    async def _attempt(self, call: Call, *, keep: bool = True) -> Attempt:
+        try:
+            async with asyncio.timeout(self._timeout + 1):  # a connection has a clock of its own
+                attempt = Attempt(call, await self._source.call(call.tool.name, call.arguments))
+        except ToolhoneError as error:
+            if error.code == "SERVER_DOWN":
+                raise
+            attempt = Attempt(call, ToolResult(), error)
+        except TimeoutError:
+            late = ToolhoneError("SERVER_TIMEOUT", f"No answer in {self._timeout:g} s.", "")
+            attempt = Attempt(call, ToolResult(), late)
+        except Exception as error:  # a source in this process
+            crash = ToolhoneError("SOURCE_FAILED", f"It raised {error!r}.", "")
+            attempt = Attempt(call, ToolResult(), crash)
+        if keep or attempt.failure:
+            self.attempts.setdefault(call.tool, []).append(attempt)
+        if attempt.failure:
+            self._restarted = True
+            self._hangs[call.tool] += attempt.failure.code == "SERVER_TIMEOUT"
+            await self._source.list_tools()  # it restarts now, not on the next call's clock
+        return attempt
+
+    async def _watch(self, first: Attempt) -> None:
+        """Keep an eye on a read that gives the same answer twice."""
+        tool = first.call.tool
+        if (
+            first.succeeded
+            and first.call.kind == "valid"
+            and tool.effect == "read"
+            and len(self._watched) < MOST_WATCHED
+            and len(first.text) < 100_000
+            and not _RECORDS_CALLS & set(words(tool.name))
+            and all(seen.call.tool != tool for seen in self._watched)
+            and _same(first, await self._attempt(first.call, keep=False))
+        ):
+            self._watched.append(first)
+
+    async def _compare(self, between: Attempt) -> None:
+        for before in [seen for seen in self._watched if seen.call.tool != between.call.tool]:
+            if self._restarted:
+                return
+            after = await self._attempt(before.call, keep=False)
+            if _same(before, after):
+                continue
+            self._watched.remove(before)
+            if not _is_unrelated(before.call.tool, between.call.tool):
+                await self._watch(after)
+            elif after.succeeded:
+                await asyncio.sleep(SETTLE_SECONDS)
+                if _same(after, await self._attempt(before.call, keep=False)):
+                    self.attempts[before.call.tool].append(
+                        replace(after, changed_from=(before, between))
+                    )
+
+
+def _same(one: Attempt, other: Attempt) -> bool:
+    return other.succeeded and _CLOCK.sub("", one.text) == _CLOCK.sub("", other.text)
+
+
+def _is_unrelated(read: ToolSpec, other: ToolSpec) -> bool:
+    """A write may change what any read shows, unless it only chooses what later calls act on."""
+    named = set(words(other.name))
+    apart = not set(action_of(read).object) & set(action_of(other).object)
+    sets_one_thing = "set" in named and len(other.parameters()) == 1 and apart
+    return other.effect == "read" or bool(named & _SELECTS) or sets_one_thing

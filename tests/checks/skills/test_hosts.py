@@ -1,0 +1,114 @@
+import pytest
+
+from tests.checks.skills.making import DESCRIPTION, findings, verdicts, write_skill
+
+GOOD = f"name: herbs\ndescription: {DESCRIPTION}\n"
+
+
+def saved(root, text, encoding="utf-8", file="SKILL.md"):
+    (root / "herbs").mkdir()
+    (root / "herbs" / file).write_bytes(text.encode(encoding))
+    return root
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "default", "claude_code", "anthropic"),
+    [
+        (GOOD, None, None, None),
+        (GOOD + "license: MIT\nmetadata:\n  version: '1'\n", None, None, None),
+        ("name: herbs\ndescription: Herbs: sow them. Use when asked.\n", "error", "hint", "error"),
+        (
+            "name: herbs\ndescription: Use when asked\n  about this: herbs\n",
+            "error",
+            "hint",
+            "error",
+        ),
+        (GOOD + "version: 1.0\n", "hint", "hint", "error"),
+        (GOOD + "triggers: sow\n", "warning", "hint", "error"),
+        (GOOD + "argument-hint: bed\n", "hint", None, "error"),
+        (GOOD + "allowed-tools: [Read]\n", "hint", None, "hint"),
+        (GOOD + f"compatibility: {'x' * 501}\n", "error", "hint", "error"),
+        (GOOD + "metadata: none\n", "error", "hint", "error"),
+        (GOOD.replace("herbs", "spices"), "error", "hint", "error"),
+        (GOOD.replace("name: herbs\n", ""), "error", "hint", "error"),
+        (GOOD.replace("bed", "<b>bed</b>"), "hint", "hint", "error"),
+        (GOOD.replace("bed", "bed" * 400), "error", "hint", "error"),
+        (GOOD.replace("sow.", "sow in bed #2."), "warning", "warning", "warning"),
+        (GOOD + f"when_to_use: {'herbs ' * 300}\n", "warning", "warning", "error"),
+        ("name: herbs\n", "error", "error", "error"),
+        ("name: herbs\ndescription: [a\n", "error", "error", "error"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_severity_follows_the_chosen_host(tmp_path, frontmatter, default, claude_code, anthropic):
+    saved(tmp_path, f"---\n{frontmatter}---\nSow thinly.\n")
+    for targets, worst in (
+        ((), default),
+        (["claude-code"], claude_code),
+        (["anthropic"], anthropic),
+    ):
+        found = findings(tmp_path, targets=targets)
+        assert (found[0].severity if found else None) == worst, targets
+        assert {finding.category for finding in found} <= {"skill"}
+
+
+@pytest.mark.parametrize("name", ["Herbs", "herb_bed", "-herbs", "herb--bed", "h" * 65])
+def test_a_name_outside_the_specification_is_an_error(tmp_path, name):
+    assert verdicts(write_skill(tmp_path, name=name)) == ["skill-name:error"]
+
+
+def test_a_name_may_be_in_any_script(tmp_path):
+    assert verdicts(write_skill(tmp_path, name="香草-bed")) == []
+
+
+def test_a_reserved_word_is_an_error_only_for_anthropic(tmp_path):
+    folder = write_skill(tmp_path, name="claude-herbs")
+    assert verdicts(folder, targets=["anthropic"]) == ["skill-name:error"]
+    assert verdicts(folder) == ["skill-name:hint"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_is_reported_and_the_skill_is_still_read(tmp_path, encoding):
+    saved(tmp_path, f"---\n{GOOD}---\nSow.\n".replace("\n", "\r\n"), encoding)
+    assert verdicts(tmp_path) == ["skill-encoding:warning"]
+    assert verdicts(tmp_path, targets=["agentskills"]) == ["skill-encoding:error"]
+
+
+@pytest.mark.parametrize("text", ["", "# Herbs\n", f"---\n{GOOD}", f"\n---\n{GOOD}---\n"])
+def test_frontmatter_that_a_loader_cannot_find_is_one_error(tmp_path, text):
+    assert verdicts(saved(tmp_path, text)) == ["skill-frontmatter:error"]
+
+
+def test_a_file_name_in_lower_case_is_reported(tmp_path):
+    saved(tmp_path, f"---\n{GOOD}---\n", file="skill.md")
+    assert verdicts(tmp_path) == ["skill-file-name:warning"]
+
+
+def test_a_misspelt_key_gets_its_spelling(tmp_path):
+    [found] = findings(write_skill(tmp_path, extra="allowed_tools: Read\n"))
+    assert (found.fix, found.location.line) == ("Rename `allowed_tools` to `allowed-tools`.", 4)
+
+
+def test_a_copy_for_another_host_is_no_clash_but_another_skill_of_that_name_is(tmp_path):
+    write_skill(tmp_path / "a", "Sow thinly in rows, and water well. " * 9)
+    write_skill(tmp_path / "b", "Sow thinly in rows, and water well. " * 9)
+    assert verdicts(tmp_path) == []
+    write_skill(tmp_path / "c", description="Dries leaves. Use when storing a harvest.")
+    assert verdicts(tmp_path) == ["skill-duplicate-name:hint"]
+
+
+def test_the_listing_has_a_budget_that_hidden_skills_do_not_spend(tmp_path):
+    def write_all(extra):
+        for n in range(12):
+            topics = " ".join(f"{chr(97 + n)}x{k}" for k in range(80))
+            write_skill(tmp_path, name=f"s{n}", description=f"Use for {topics}", extra=extra)
+
+    write_all("")
+    assert verdicts(tmp_path, rule="skill-listing") == ["skill-listing:warning"]
+    assert verdicts(tmp_path, rule="skill-listing", targets=["agentskills"]) == []
+    write_all("disable-model-invocation: true\n")
+    assert verdicts(tmp_path, rule="skill-listing") == []
+
+
+def test_a_long_body_is_a_hint(tmp_path):
+    assert verdicts(write_skill(tmp_path, "- basil\n" * 560)) == ["skill-too-long:hint"]
