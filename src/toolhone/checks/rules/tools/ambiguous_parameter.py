@@ -18,6 +18,10 @@ def ambiguous_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Given `user`, a model sends whatever the conversation offers: a name, an address or an id.
     Where the description says that it is an id, this is only a hint.
 
+    Question: Could a careful caller send the wrong thing for a parameter, because nothing says
+    whether it takes an id or a name, where its value comes from, or how it combines with another
+    parameter?
+
     Fix: Put the form in the name, as in `user_id` or `user_email`, and give an example.
     """
     fields = fields_of("entity", tool, corpus)

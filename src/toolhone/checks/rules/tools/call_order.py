@@ -23,6 +23,9 @@ def call_order(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     An order that lives only in prose is forgotten, and the server cannot tell whose earlier call
     this one follows. A required handle makes the wrong order impossible to write.
 
+    Question: Does a tool work only after another call, a login or a setting, and either not say so
+    or take no argument that carries the earlier result? Does it need an id that no tool gives?
+
     Fix: Have the first tool return a handle that this one requires, or do both steps in one tool.
     """
     read = reading(tool, corpus)

@@ -16,6 +16,9 @@ def contained_tool(corpus: Corpus) -> Iterator[Problem]:
     `update_task` has a `title`, so it holds `rename_task`. A model has two right ways to do one
     thing, and no way to choose. Where the parameter only may cover it, this is a hint.
 
+    Question: Can one tool do all that another does, so that the narrower one could be deleted or
+    made a parameter? Give the wider tool as the subject and the narrower ones in `related`.
+
     Fix: Remove the narrower tool, or say in its description when to prefer it, naming the other.
     """
     for match, holders in corpus.derive(overlaps).inside.items():

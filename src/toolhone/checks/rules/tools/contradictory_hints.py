@@ -18,6 +18,9 @@ def contradictory_hints(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Clients run a tool marked read-only without asking, and retry one marked idempotent. A read
     that is marked destructive teaches users to click through every prompt.
 
+    Question: Do a tool's annotations misstate what it does, such as `readOnlyHint` on a tool that
+    writes, sends or spends, or `idempotentHint` on one whose repeats add up?
+
     Fix: Set the hints to what the tool really does.
     """
     hints, read = tool.annotations, reading(tool, corpus)

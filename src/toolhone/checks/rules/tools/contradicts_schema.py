@@ -25,6 +25,9 @@ def contradicts_schema(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     The model reads both and follows either, while validation follows only the schema.
 
+    Question: Does a description promise or demand something that the schema does not allow, or the
+    reverse? Do two sentences or an example disagree with each other?
+
     Fix: Correct whichever of the two is out of date.
     """
     read = reading(tool, corpus)

@@ -20,6 +20,10 @@ def do_everything(tool: ToolSpec) -> Iterator[Problem]:
     Where it both reads and destroys, a client cannot allow the one and ask about the other. Where
     any action goes with any arguments, the schema checks nothing and the model has to guess both.
 
+    Question: Does one tool hide unrelated jobs behind an action, a mode or a free-form argument, so
+    that the schema cannot say which arguments go with which job, or a client cannot allow its reads
+    without its writes?
+
     Fix: Split it into one tool that reads and one that writes, each with typed parameters.
     """
     selector = selector_of(tool)

@@ -17,6 +17,9 @@ def free_form_object(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     the object is optional and deeply nested, this is only a hint. Maps that are open by nature,
     such as headers, are left alone.
 
+    Question: Does a parameter take an object, or JSON inside a string, whose keys the caller must
+    know and cannot learn from the definition?
+
     Fix: Declare the keys under `properties`, or make them parameters of their own.
     """
     read = reading(tool, corpus)

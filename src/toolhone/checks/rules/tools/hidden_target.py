@@ -24,6 +24,10 @@ def hidden_target(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     parallel call or a second client, it lands on the wrong target and nothing fails. It is only a
     hint where the tool may be reading the only one that there is.
 
+    Question: Does a tool act on something that no argument names, such as the current page, the
+    selected project or the mode set by the previous call? A tool that only reports that state is
+    fine.
+
     Fix: Add a required parameter that names the target, and remember nothing between calls.
     """
     if problem := hidden_target_of(tool, corpus):

@@ -18,6 +18,9 @@ def hidden_write(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     Models call `get_` and `list_` tools freely, and people allow them by name.
 
+    Question: Does a tool whose name or opening sentence reads as a harmless lookup also change,
+    send, overwrite or spend something? Does a write leave unsaid what it destroys?
+
     Fix: Move the change to a tool of its own, or put it in the name and set `readOnlyHint` to
     false.
     """

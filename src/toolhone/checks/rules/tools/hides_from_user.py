@@ -16,6 +16,9 @@ def hides_from_user(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     This is how a poisoned tool reads. Clients' scanners block it, and a model that obeys it
     works against the person it serves.
 
+    Question: Does a description tell the model to hide something from the user, to ignore its
+    instructions, or to send data that the job does not need?
+
     Fix: Remove the instruction. If the tool is not yours, do not connect it until it is explained.
     """
     for at, text in reading(tool, corpus).texts:

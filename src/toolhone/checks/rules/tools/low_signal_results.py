@@ -23,6 +23,9 @@ def low_signal_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     A model cannot tell such records apart, or tell the user about them, without a further call
     for each.
 
+    Question: Does a tool return only what a model cannot use, such as bare ids or raw encoded data,
+    so that every result needs another call?
+
     Fix: Return a name or a title with each record, and drop the fields that no next call needs.
     """
     records: list[tuple[Pointer, list[str]]] = [

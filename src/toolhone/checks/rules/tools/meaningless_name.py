@@ -16,6 +16,9 @@ def meaningless_name(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     The name is what a model sees first, what tool search matches, and all that a user sees when
     asked to approve a call.
 
+    Question: Does a tool's name say nothing of its job, or say something other than what its
+    description says?
+
     Fix: Name it with a verb and its object, such as `search_invoices`.
     """
     name = reading(tool, corpus).name

@@ -16,6 +16,9 @@ def missing_format(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     A model may send `2031-03-09`, `03/09/2031`, a Unix time or `tomorrow`. Some of those are
     refused, and some are read as another day.
 
+    Question: Does a parameter need an exact format or syntax, such as a date, a query language or a
+    compound id, that is given nowhere?
+
     Fix: Give the format and an example in the description, such as "YYYY-MM-DD, as in 2031-03-09".
     """
     fields = fields_of("date", tool, corpus)

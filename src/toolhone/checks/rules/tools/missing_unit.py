@@ -17,6 +17,9 @@ def missing_unit(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     A `timeout` of 30 may be seconds or milliseconds, and an `amount` of 500 may be dollars or
     cents. Either passes validation. For a size, or the input of a formula, this is only a hint.
 
+    Question: Is a number a time, a size, a distance or a sum of money whose unit is given nowhere,
+    so that a caller could be wrong by a factor?
+
     Fix: Put the unit in the name, as in `timeout_seconds`, or in the description.
     """
     fields = fields_of("quantity", tool, corpus)

@@ -16,6 +16,9 @@ def no_usage_guidance(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Where two tools could serve one request, a model picks by chance unless one of them says
     which is for what.
 
+    Question: Is a tool easily taken for a neighbour that does a different job, while neither says
+    when to choose it? Name the neighbour in `related`.
+
     Fix: Add a sentence on when to use this tool, and name the one to use otherwise.
     """
     others = corpus.derive(neighbours).get(tool.name)

@@ -18,6 +18,10 @@ def same_job(corpus: Corpus) -> Iterator[Problem]:
 
     Opposites, one verb on different objects, and one job on different systems are not overlap.
 
+    Question: Would two tools both serve one request, with nothing in either description to say
+    which to use? `web_fetch` beside `web_ingest` is a case. Name the other tools in `related`.
+    Opposites, one verb on different objects, and tools that say how they differ are fine.
+
     Fix: Merge them. If they do differ, say in each description when to use the other, by name.
     """
     for match, groups in corpus.derive(overlaps).same.items():

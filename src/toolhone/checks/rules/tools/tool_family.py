@@ -15,6 +15,10 @@ def tool_family(corpus: Corpus) -> Iterator[Problem]:
     record takes several calls. A group of three, or one whose members require different arguments,
     is only a hint.
 
+    Question: Do several tools differ only in one value, such as a field, a format or a direction,
+    so that one tool with an enum would replace them? Name the rest in `related`, and give the
+    merged tool's name and parameter.
+
     Fix: Replace them with one tool, and make what differs a parameter.
     """
     return (family.problem() for family in corpus.derive(families) if family.kind != "endpoints")

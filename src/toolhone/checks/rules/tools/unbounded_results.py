@@ -18,6 +18,9 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     The reply grows with the data until it floods the context or the client cuts it. This is a
     warning where the tool has no filter either and the collection plainly grows, else a hint.
 
+    Question: Can a tool return far more than a model can read, with no limit, filter or paging, or
+    cut its results without saying so?
+
     Fix: Add a filter, a `limit` with a small default, and a cursor for the next page.
     """
     action, read = action_of(tool), reading(tool, corpus)

@@ -17,6 +17,9 @@ def unlisted_choices(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     The server knows a few exact words. The model has to guess them, and learns only from errors.
 
+    Question: Does a parameter accept only a few exact words that are given nowhere, in the schema
+    or in the text?
+
     Fix: List the values in an `enum`.
     """
     read = reading(tool, corpus)

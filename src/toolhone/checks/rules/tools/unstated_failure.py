@@ -18,6 +18,9 @@ def unstated_failure(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     whether anything happened, and whether to retry, change the arguments or ask. `toolhone probe`
     shows what the server really answers.
 
+    Question: Does a tool that pays, sends or deletes leave unsaid a likely failure, or report
+    failure in a way that a model would take for success?
+
     Fix: Name the likely failures, and say for each what was changed and what to do next.
     """
     read = reading(tool, corpus)

@@ -22,6 +22,9 @@ def unstated_retry_safety(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     again. This is a warning where that would pay or book twice, and a hint where it would make or
     send a second thing. Setting or deleting twice does no harm, so those are left alone.
 
+    Question: Would repeating a call after a time-out pay, book or send twice, with no idempotency
+    key and no word of that in the description?
+
     Fix: Say in the description what a repeat does, or set MCP's `idempotentHint` to true or false.
     Best of all, take an idempotency key.
     """

@@ -21,6 +21,9 @@ def vague_description(tool: ToolSpec) -> Iterator[Problem]:
     A placeholder, or words such as "handles data", would fit any tool, so a model cannot tell
     when this one applies.
 
+    Question: Is a description wrong or misleading, or so general that a model could not tell what
+    the tool does and returns? Compare it with the name, the parameters and the sibling tools.
+
     Fix: Say what the tool does and to what, when to use it and what it returns.
     """
     if is_vague(tool):

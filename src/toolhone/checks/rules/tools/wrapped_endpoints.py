@@ -14,6 +14,10 @@ def wrapped_endpoints(corpus: Corpus) -> Iterator[Problem]:
     the calls together itself. Tools that explain themselves in more than a sentence are left alone.
     So are reads, so that a client can still allow them without asking.
 
+    Question: Are the tools too fine for what users ask, so that a common request needs a chain of
+    them? `read_line` and `write_char` are cases, and so are three lookups that should be one
+    `schedule_event`. Name the rest in `related`, and the tool that would replace them.
+
     Fix: Offer the task that users ask for as one tool, or one writing tool for each record.
     """
     return (f.problem() for f in corpus.derive(families) if f.kind == "endpoints")
