@@ -23,6 +23,9 @@ def skill_background(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
 
     History and general explanation change nothing that the agent does.
 
+    Question: Does SKILL.md spend several paragraphs on history or on general knowledge that a model
+    already has, and that changes no step?
+
     Fix: Cut it, or move it to a file that SKILL.md links to.
     """
     procedure = corpus.derive(procedures)[skill]

@@ -17,6 +17,9 @@ def skill_edge_case(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     Told only "make it better", an agent changes things at random, the good parts too. And it takes
     an empty answer to mean that there was nothing to find, when the sub-agent may have failed.
 
+    Question: Does the skill, or a workflow file that it links to, act on the user's feedback or a
+    sub-agent's answer, with no rule for feedback that is vague or an answer that is empty?
+
     Fix: Add a rule for that case.
     """
     procedure, bundle = corpus.derive(procedures)[skill], corpus.derive(Library).bundles[skill]

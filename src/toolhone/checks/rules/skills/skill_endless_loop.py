@@ -22,6 +22,9 @@ def skill_endless_loop(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     The agent then stops at random, or goes on until its context is full. Any end counts: done, good
     enough, a cap on tries, a budget or the user's word. A retry with no cap is a hint.
 
+    Question: Does the skill, or a workflow file that it links to, start work that repeats or has no
+    natural end, such as revising, retrying or making a batch, with nothing that says when to stop?
+
     Fix: Say what ends the loop, such as "Stop when the checks pass, or after three rounds."
     """
     procedure = corpus.derive(procedures)[skill]

@@ -17,6 +17,10 @@ def skill_no_decisions(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     A goal says where to go. The agent still has to guess which way to take at each fork, and it
     guesses differently each time.
 
+    Question: Does the skill, or a workflow file that it links to, give a goal but leave out a
+    choice that the agent is sure to face, such as how many, which one, or where to? Name the
+    choice.
+
     Fix: Add the two or three choices that matter, each as "If ..., then ...; otherwise ...".
     """
     procedure = corpus.derive(procedures)[skill]

@@ -21,6 +21,9 @@ def skill_no_failure_path(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     An agent with no rule goes on as if the call had worked, or makes up its result. Where there is
     one tool, or several steps only run commands, whose errors the agent sees, it is a hint.
 
+    Question: Does a step, in SKILL.md or a workflow file that it links to, rely on a call that will
+    often fail or come back empty, with nothing that says what to do then?
+
     Fix: Say what to do if a call fails or finds nothing: retry once, use a fallback, or stop and
     tell the user.
     """

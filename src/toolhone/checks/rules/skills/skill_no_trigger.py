@@ -19,6 +19,10 @@ def skill_no_trigger(skill: Skill) -> Iterator[Problem]:
     A model picks skills by their descriptions alone, so a "When to use" section in the body comes
     too late. Any wording of the occasion counts. A long, specific description gets only a hint.
 
+    Question: Could a model that sees only the name and description tell which requests the skill is
+    for? Report a description that names no occasion, or that promises other work than the body
+    does.
+
     Fix: Add the requests that it serves, such as "Use when the user asks to ...".
     """
     text = skill.description

@@ -14,6 +14,10 @@ def skill_overlap(corpus: Corpus) -> Iterator[Problem]:
     A model loads either, or both. Skills that name each other, opposites, and the same job on
     different systems are left alone.
 
+    Question: Is there a realistic request that two skills' descriptions both claim, where neither
+    says which to pick? Name the request. The same job on different systems, and opposites, do not
+    compete.
+
     Fix: Merge them, or say in each description which requests belong to the other.
     """
     for group in corpus.derive(rivals):

@@ -17,6 +17,9 @@ def skill_rigid_script(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
 
     An agent follows such a script even where the case at hand does not fit it.
 
+    Question: Does the skill force a long fixed sequence on requests that plainly need only part of
+    it, or need another order?
+
     Fix: State the goal and what must hold, and keep only the steps whose order matters.
     """
     procedure = corpus.derive(procedures)[skill]

@@ -14,6 +14,9 @@ def skill_tacit_criterion(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
 
     An agent cannot tell whether it is met, so it says that it is.
 
+    Question: Does a decision that matters rest on a criterion that an agent cannot test, such as
+    taste or feel, with no example or measure beside it?
+
     Fix: Name what can be seen or counted: a length, a check that passes, an example to match.
     """
     for order in corpus.derive(procedures)[skill].advice(cues.TACIT, *cues.TACIT_SIGNS)[:1]:

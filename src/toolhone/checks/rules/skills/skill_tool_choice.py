@@ -37,6 +37,9 @@ def skill_tool_choice(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     The agent picks one at random, or calls both. Tools are similar if the skill gives them as
     alternatives and their names mean the same, or if the audited definitions do the same job.
 
+    Question: Does the skill, or a file that it links to, offer two tools or scripts for one job
+    with no word on when to use which?
+
     Fix: Say which to use for what, or name only one.
     """
     procedure = corpus.derive(procedures)[skill]

@@ -24,6 +24,10 @@ def skill_unconfirmed_step(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     temporary files does not count. It is a hint outside a procedure's steps, and in a skill that
     only the user can start.
 
+    Question: Does a step, in SKILL.md or a workflow file that it links to, delete, send, pay,
+    publish or deploy on the agent's own judgement, without first waiting for the user's yes?
+    Clearing the agent's own temporary files does not count.
+
     Fix: Before that step, have the agent show what it is about to do and wait for a yes.
     """
     procedure = corpus.derive(procedures)[skill]
