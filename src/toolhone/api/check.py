@@ -3,24 +3,34 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from toolhone.api.gather import Gatherer
-from toolhone.checks.corpus import Corpus
 from toolhone.checks.counting import count_ahead
 from toolhone.checks.engine import PROBE_RULES, audit
-from toolhone.checks.files import FileReader
 from toolhone.checks.report import CheckReport
 from toolhone.checks.selection import Selection, is_about, matches, select_from, split
 from toolhone.core.config import load_config
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import write_atomic
+from toolhone.core.files import require_replaceable, write_atomic
 from toolhone.core.rule import rule_ids
 from toolhone.core.text import did_you_mean, listing, plural
+from toolhone.sources.gather import Gathered, Inputs, gather
 
 FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class CheckOptions:
+    targets: Iterable[str] = ()
+    select: Iterable[str] = ()
+    ignore: Iterable[str] = ()
+    only: Iterable[str] = ()
+    fail_on: str | None = None
+    baseline: Path | None = None
+    update_baseline: bool = False
+    save: Path | None = None
 
 
 def check(
@@ -47,37 +57,46 @@ def check(
     The other arguments are the options of `toolhone check`. Raises `ToolhoneError` if nothing could
     be checked.
     """
-    if update_baseline and not baseline:
+    inputs = Inputs(
+        sources, connect, env or {}, headers or {}, timeout, _path(config), _path(overlay)
+    )
+    options = CheckOptions(
+        targets, select, ignore, only, fail_on, _path(baseline), update_baseline, _path(save)
+    )
+    return run_check(inputs, options)[0]
+
+
+def run_check(inputs: Inputs, options: CheckOptions) -> tuple[CheckReport, Gathered]:
+    if options.update_baseline and not options.baseline:
         raise ToolhoneError("USAGE", "There is no baseline to update.", "Add --baseline FILE.")
-    corpus = Corpus(config=load_config(Path(config) if config else None))
-    selection = select_from(corpus.config, select, ignore, targets, fail_on)
-    corpus.targets = selection.targets
+    config = load_config(inputs.config)
+    selection = select_from(
+        config, options.select, options.ignore, options.targets, options.fail_on
+    )
     if selection.select and selection.select <= set(rule_ids(PROBE_RULES)):
         message = f"{listing(sorted(selection.select))} can be found only by calling tools."
         raise ToolhoneError("USAGE", message, "Run `toolhone probe`.")
 
-    gatherer = Gatherer(FileReader(corpus, selection.exclude), env, headers, timeout)
-    for source in sources or (".",):
-        gatherer.add(source)
-    gatherer.finish(connect=connect)
-    if overlay:
-        from toolhone.toolset.overlay import Overlay
-
-        corpus.tools = list(Overlay.read(Path(overlay)).rewrite(corpus.tools))
-    if save:
-        _save(corpus, Path(save))
+    found = gather(inputs, config, selection.exclude)
+    corpus = found.corpus
+    corpus.targets = selection.targets
+    if options.save:
+        _save(found, options.save)
     count = count_ahead([tool.shown for tool in corpus.tools])
     corpus.tools = [replace(tool, count=count) for tool in corpus.tools]
 
-    title = listing(gatherer.labels, most=3)
     report = CheckReport(
-        [], corpus.tools, corpus.skills, title, selection.fail_on, gatherer.notes, corpus=corpus
+        [], corpus.tools, corpus.skills, found.title, selection.fail_on, found.notes, corpus=corpus
     )
-    if baseline:
-        report = _against_baseline(report, selection, Path(baseline), update=update_baseline)
+    if options.baseline:
+        report = _against_baseline(report, selection, options.baseline, options.update_baseline)
     else:
         report = _audited(report, selection)
-    return _narrowed(report, split(only))
+    return _narrowed(report, split(options.only)), found
+
+
+def _path(given: FilePath | None) -> Path | None:
+    return Path(given) if given else None
 
 
 def _audited(report: CheckReport, selection: Selection) -> CheckReport:
@@ -87,7 +106,7 @@ def _audited(report: CheckReport, selection: Selection) -> CheckReport:
 
 
 def _against_baseline(
-    report: CheckReport, selection: Selection, path: Path, *, update: bool
+    report: CheckReport, selection: Selection, path: Path, update: bool
 ) -> CheckReport:
     from toolhone.checks.baseline import Baseline, write_baseline
     from toolhone.checks.budgets.ceilings import budget_record
@@ -121,8 +140,20 @@ def _narrowed(report: CheckReport, only: Sequence[str]) -> CheckReport:
     return replace(report, findings=[found for found in report.findings if is_about(found, only)])
 
 
-def _save(corpus: Corpus, path: Path) -> None:
-    if not corpus.tools:
+def _save(found: Gathered, path: Path) -> None:
+    tools = found.corpus.tools
+    if not tools:
         raise ToolhoneError("NO_TOOLS", "There are no tools to save.", "Leave out --save.")
-    document = {"tools": [tool.definition for tool in corpus.tools]}
+    require_replaceable(path, "a tool list that --save wrote", _is_saved_list)
+    if path.exists() and any(named.exists() and path.samefile(named) for named in found.files):
+        message = f"{path} is being checked, so it was left as it is."
+        raise ToolhoneError("WOULD_OVERWRITE", message, "Give --save another file.")
+    document = {"tools": [tool.definition for tool in tools]}
     write_atomic(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+
+
+def _is_saved_list(text: str) -> bool:
+    match json.loads(text):
+        case {"tools": list(tools), **rest} if not rest:
+            return any(isinstance(tool, dict) and "inputSchema" in tool for tool in tools)
+    return False

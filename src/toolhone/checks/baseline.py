@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import Any, Literal
 from toolhone.checks.corpus import Corpus
 from toolhone.core.documents import read_document
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import write_atomic
+from toolhone.core.files import require_replaceable, write_atomic
 from toolhone.core.findings import Category, Finding, Severity
 from toolhone.core.parameters import Schema
 from toolhone.core.tokens import count_tokens
@@ -102,6 +103,7 @@ class Baseline:
 def write_baseline(
     path: Path, corpus: Corpus, findings: Iterable[Finding], budgets: Mapping[str, Any]
 ) -> None:
+    require_replaceable(path, "a baseline", _is_baseline)
     rows = sorted((f.rule, *_identity(f), f.severity.value) for f in findings)
     stored = {
         "version": BASELINE_VERSION,
@@ -112,6 +114,11 @@ def write_baseline(
         "budgets": budgets,
     }
     write_atomic(path, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
+
+
+def _is_baseline(text: str) -> bool:
+    """By its keys and not by parsing, since writing it again is the cure for a merge conflict."""
+    return all(re.search(rf'(?m)^\W*"{key}":', text) for key in _SCHEMA["required"])
 
 
 def _identity(finding: Finding) -> tuple[str, list[str]]:

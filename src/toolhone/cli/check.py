@@ -1,14 +1,17 @@
 import atexit
 import gc
+import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from toolhone.cli import options
+from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, wants_colour
 
 if TYPE_CHECKING:
     from toolhone.checks.report import CheckReport
+    from toolhone.sources.gather import Gathered, Inputs
 
 
 @click.command("check", cls=options.TakesServerCommand)
@@ -30,18 +33,11 @@ if TYPE_CHECKING:
 @click.option("--baseline", type=options.PATH, metavar="FILE", help="Report only what is new.")
 @click.option("--update-baseline", is_flag=True, help="Record today's findings in the baseline.")
 @click.option("--init-budget", is_flag=True, help="Write token ceilings to the configuration.")
-@click.option("--config", type=options.PATH, metavar="FILE", help="Use this configuration.")
-@click.option("--connect", is_flag=True, help="Start the servers of a client's configuration.")
 @click.option("--save", type=options.PATH, metavar="FILE", help="Keep the tools for offline use.")
 @options.overlay_option
-@options.connection_options
+@input_options
 def command(
-    sources: tuple[str, ...],
-    server_command: list[str],
-    output_format: str,
-    detail: str,
-    init_budget: bool,
-    **settings: Any,
+    inputs: "Inputs", output_format: str, detail: str, init_budget: bool, **chosen: Any
 ) -> int:
     """Audit tool definitions, skills and context budgets. No tool is called.
 
@@ -56,10 +52,10 @@ def command(
     # Nearly all that a check allocates lives until it ends, so collecting it is wasted time.
     gc.set_threshold(200_000, 50, 100)
     atexit.register(gc.freeze)
-    from toolhone.api.check import check
+    from toolhone.api.check import CheckOptions, run_check
     from toolhone.report.check import render
 
-    report = check(*sources, *filter(None, [server_command]), **settings)
+    report, found = run_check(inputs, CheckOptions(**chosen))
     if init_budget:
         from toolhone.checks.budgets.init import init_budget as write_ceilings
         from toolhone.report.skills import init_lines
@@ -75,27 +71,23 @@ def command(
     else:
         text = render(report, output_format, detailed=detail == "detailed", colour=wants_colour())
         if output_format == "text" and "\n" in text:  # a clean run is one line
-            text += _next(report, sources, server_command, settings)
+            text += _next(report, found, inputs)
         emit(text)
     return 0 if report.ok else 1
 
 
-def _next(
-    report: "CheckReport", sources: tuple[str, ...], command: list[str], settings: dict[str, Any]
-) -> str:
+def _next(report: "CheckReport", found: "Gathered", inputs: "Inputs") -> str:
     """A live server with no errors is ready to be probed. Else the worst finding comes first."""
     from toolhone.core.findings import Severity
     from toolhone.core.text import printable
 
     worst = report.findings[0] if report.findings else None
     is_broken = worst and worst.severity is Severity.ERROR
-    if not is_broken and len(sources) + bool(command) == 1 and (command or ":" in sources[0]):
+    if not is_broken and len(found.live) == len(found.labels) == 1 and not found.files:
         from toolhone.cli.typed import as_typed
-        from toolhone.sources import parse_source
 
-        connection = {key: settings[key] for key in ("env", "headers")}
-        source = parse_source(command or sources[0], **connection)
-        if source.kind != "file":
-            again = as_typed(["overlay", "timeout"])
-            return printable(f"\nNext: {source.command_line('probe', *again)}")
+        again = as_typed(["overlay", "timeout"])
+        if not inputs.sources:
+            return printable(f"\nNext: {shlex.join(['toolhone', 'probe', '--connect', *again])}")
+        return printable(f"\nNext: {found.live[0].command_line('probe', *again)}")
     return f"\nNext: toolhone explain {worst.rule}" if worst else ""

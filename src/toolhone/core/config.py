@@ -14,6 +14,7 @@ CONFIG_VERSION = 1
 _TOP_LEVEL: Schema = {
     "properties": {
         "version": {"const": CONFIG_VERSION},
+        "server": {"type": "object"},
         "check": {"type": "object"},
         "suppress": {"type": "array"},
         "budget": {"type": "object"},

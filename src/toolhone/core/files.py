@@ -3,8 +3,8 @@
 import codecs
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -134,13 +134,27 @@ def write_atomic(path: Path, content: str | bytes) -> None:
         raise unwritable(path, error) from None
 
 
+def require_replaceable(path: Path, kind: str, is_kind: Callable[[str], bool]) -> None:
+    """Refuse to write over a file, unless `is_kind` knows its text as an earlier `kind`."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    with suppress(ToolhoneError, ValueError):
+        if is_kind(read_text(path, limit=2**31)):
+            return
+    message = f"{path} exists and is not {kind}, so it was left as it is."
+    raise ToolhoneError("WOULD_OVERWRITE", message, "Name another file, or remove that one first.")
+
+
 def _replace(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
+        # The copy of a private file is private from its first byte.
+        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+        draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
         draft.write_bytes(data)
-        if path.exists():
-            draft.chmod(stat.S_IMODE(path.stat().st_mode))
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

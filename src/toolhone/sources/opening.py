@@ -1,7 +1,6 @@
 """Open a source of any kind, and close it again."""
 
 import os
-import shutil
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -12,10 +11,7 @@ from typing import TYPE_CHECKING, Any
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.toolfiles import read_tools
 from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
-from toolhone.mcp.address import Address
-from toolhone.sources.isolated import Isolated
-from toolhone.sources.parsing import Source, parse_source
-from toolhone.sources.python import load_kit, load_object
+from toolhone.sources.parsing import Source, parse_source, refuse_program
 
 if TYPE_CHECKING:
     from toolhone.toolset.overlay import Overlay
@@ -52,17 +48,6 @@ def not_callable(path: str) -> ToolhoneError:
     )
 
 
-def refuse_program(written: str, path: str | Path) -> None:
-    """What names no file is often a server's command, with no `--` before it."""
-    program = next(iter(written.split()), "")
-    if not os.path.exists(path) and shutil.which(program):  # noqa: PTH110
-        fix = (
-            f"To start a server, end the line with `-- {program} ...`, unquoted. "
-            f"In a suite, write `tools: {{command: [{program}, ...]}}`."
-        )
-        raise ToolhoneError("NOT_FOUND", f"`{program}` is a program, and not a file here.", fix)
-
-
 @asynccontextmanager
 async def open_source(
     source: SourceLike,
@@ -94,20 +79,18 @@ async def open_source(
 def _build(source: Source, workdir: Path | None, served: bool, isolated: bool) -> ToolSource:
     base, text = source.cwd or Path.cwd(), str(source.target)
     if source.kind == "file":
-        refuse_program(text.removeprefix(f"{base}{os.sep}"), text)
-        if Path(text).suffix.lower() in _SCRIPTS:
-            raise ToolhoneError(
-                "BAD_SOURCE",
-                f"{text} is a program, and a path is only ever read.",
-                "Put the command that starts it after `--`, or name a Toolset as `file.py:object`.",
-            )
+        refuse_program(source)
         return Definitions(Path(text), read_tools(Path(text)))
+    from toolhone.sources.isolated import Isolated
+    from toolhone.sources.python import load_kit, load_object
+
     if source.kind == "python":
         if isolated:
             return Isolated(text, base, source.timeout or TIMEOUT)
         return load_object(text, base, workdir)
     if source.kind == "kit":
         return load_kit(text, workdir or base, served)
+    from toolhone.mcp.address import Address
     from toolhone.mcp.connection import Connection
 
     target, env = source.target, source.env

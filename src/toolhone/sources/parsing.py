@@ -1,4 +1,4 @@
-"""The ways to write a source of tools."""
+"""The ways to write a source of tools. This is the one place that says what typed text means."""
 
 import os
 import re
@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.validation import Validator
-from toolhone.mcp.address import Address
 
 Kind = Literal["file", "url", "python", "kit", "command"]
 
@@ -19,6 +17,16 @@ FORMS = (
     "or `-- COMMAND ARGS...` at the end of the line."
 )
 _PYTHON = re.compile(r"(?i)(?:.+\.py|[^\W\d][\w.]*):[^\W\d][\w.]*")
+_PROGRAMS = {
+    **dict.fromkeys((".js", ".mjs", ".cjs"), "node"),
+    **dict.fromkeys((".ts", ".mts", ".tsx"), "npx tsx"),
+    ".py": "python",
+    ".sh": "sh",
+    ".go": "go run",
+    ".rb": "ruby",
+    ".php": "php",
+    ".jar": "java -jar",
+}
 _SCALAR = {"type": ["string", "number", "boolean"]}
 _MAPPING = {
     "properties": {
@@ -49,6 +57,8 @@ class Source:
     def label(self) -> str:
         """A name for it that holds no secret."""
         if self.kind in ("url", "command"):
+            from toolhone.mcp.address import Address
+
             return Address(self.target, self.env, self.headers).label
         return str(self.target)
 
@@ -97,11 +107,18 @@ def parse_source(
     )
 
 
-def one_source(text: str | None, command: Sequence[str], **settings: Any) -> Source:
+def one_source(
+    text: str | None,
+    command: Sequence[str],
+    *,
+    env: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> Source:
     """The source of a command line, which names it or ends with `-- COMMAND`."""
     if bool(text) == bool(command):
         raise ToolhoneError("USAGE", "Give one source of tools.", FORMS)
-    source = parse_source(text or command, **settings)
+    source = parse_source(text or command, env=env, headers=headers, timeout=timeout)
     for flag, given, kind in (("env", source.env, "command"), ("header", source.headers, "url")):
         if given and source.kind != kind:
             whose = "a URL" if kind == "url" else "a command after `--`"
@@ -116,7 +133,7 @@ def _from_text(value: str | os.PathLike[str], base: Path | None) -> Source:
     path = os.path.expanduser(text)  # noqa: PTH111
     path = os.path.join(base, path) if base else path  # noqa: PTH118
     if not isinstance(value, str) or os.path.exists(path):  # noqa: PTH110
-        return Source("file", path)
+        return Source("file", path, cwd=base)
     if re.match(r"(?i)https?://", text):
         return Source("url", text)
     if text.startswith("kit:"):
@@ -124,11 +141,13 @@ def _from_text(value: str | os.PathLike[str], base: Path | None) -> Source:
     if _PYTHON.fullmatch(text):
         return Source("python", text, cwd=base)
     if "://" in text or re.match(r"(?:localhost|[\d.]+):\d+", text):
-        raise _bad(f"{Address(text).label} does not start with http:// or https://.")
-    return Source("file", path)
+        raise _bad(f"{Source('url', text).label} does not start with http:// or https://.")
+    return Source("file", path, cwd=base)
 
 
 def _from_mapping(given: Mapping[str, Any], base: Path | None) -> Source:
+    from toolhone.core.validation import Validator
+
     # Values are not quoted back, as they may be secrets.
     for wrong in Validator(_MAPPING).violations(_plain(given)):
         known = wrong.keyword == "additionalProperties"
@@ -143,17 +162,41 @@ def _from_mapping(given: Mapping[str, Any], base: Path | None) -> Source:
         return Source("url", given["url"], env, headers, None, given.get("timeout"))
     words = given["command"]
     if isinstance(words, str):
-        words = [words] if "args" in given else _split(words)
+        words = [words] if "args" in given else split_command(words)
     cwd = (base or Path()) / Path(given["cwd"]).expanduser() if "cwd" in given else base
     target = tuple(map(_word, [*words, *given.get("args", ())]))
     return Source("command", target, env, headers, cwd, given.get("timeout"))
 
 
-def _split(command: str) -> list[str]:
+def split_command(command: str | Sequence[str]) -> list[str]:
+    """Quotes group words, as in a shell. A backslash is part of a path, unless it escapes."""
+    if not isinstance(command, str):
+        return list(command)
+    kept = re.sub(r"""'[^']*'|\\[\s"']|(\\)""", lambda m: "\\\\" if m[1] else m[0], command)
     try:
-        return shlex.split(command) or [command]
+        return shlex.split(kept) or [command]
     except ValueError as error:
         raise _bad(f"`command` could not be split into words: {error}.") from None
+
+
+def refuse_program(source: Source) -> None:
+    """A path is only ever read. One that names a server gets the line that would start it."""
+    path = Path(str(source.target))
+    if path.is_file() and (runner := _PROGRAMS.get(path.suffix.lower())):
+        fix = f"To start it as a server, end the line with `-- {runner} {shlex.quote(str(path))}`."
+        if runner == "python":
+            fix += f" For a Toolset in it, write `{path}:OBJECT`."
+        raise ToolhoneError("BAD_SOURCE", f"{path} is a program, and a path is only read.", fix)
+    if not os.path.exists(path):  # noqa: PTH110
+        from shutil import which
+
+        written = str(source.target).removeprefix(f"{source.cwd}{os.sep}")
+        if which(program := next(iter(written.split()), "")):
+            fix = (
+                f"To start a server, end the line with `-- {program} ...`, unquoted. "
+                f"In a suite, write `tools: {{command: [{program}, ...]}}`."
+            )
+            raise ToolhoneError("NOT_FOUND", f"`{program}` is a program, and not a file here.", fix)
 
 
 def _plain(value: Any) -> Any:

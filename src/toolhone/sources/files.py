@@ -23,6 +23,7 @@ _INSTRUCTIONS = ("agents.md", "claude.md", "claude.local.md")
 class FileReader:
     corpus: Corpus
     exclude: Sequence[str] = ()
+    finds_tools: bool = True  # whether a folder's definitions and clients' files are read
     configured: list[ConfiguredServer] = field(default_factory=list)  # not started
     _seen: set[object] = field(default_factory=set)
 
@@ -50,7 +51,7 @@ class FileReader:
         self.corpus.walked.append(path)
         if path.name.lower() in _INSTRUCTIONS and _is_alias(path):
             return
-        if not self._is_new(path) or self._add_markdown(path):
+        if not self._is_new(path) or self._add_markdown(path) or not self.finds_tools:
             return
         if is_client_file(path):
             self._add_data(read_text(path), path, named=False)
