@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from toolhone.agent.toolbox import Toolbox
-from toolhone.core.events import Call, Result
+from toolhone.core.events import Call, Image, Result
 from toolhone.core.tools import ToolResult
 
 _CANCELLED = ToolResult.of_error(
@@ -87,4 +87,9 @@ class Batch:
 
 
 def _as_block(call: Call, result: ToolResult) -> Result:
-    return Result(call.id, call.name, result.text, result.is_error, result.code)
+    images = [
+        Image(str(block.get("mimeType") or "image/png"), block["data"])
+        for block in result.content
+        if block.get("type") == "image" and isinstance(block.get("data"), str)
+    ]
+    return Result(call.id, call.name, result.text, result.is_error, result.code, images)

@@ -35,6 +35,8 @@ class RunOptions:
     thinking: str | None = None  # an effort such as `low`, or a number of tokens
     max_output_tokens: int | None = None  # of one reply
 
+    workdir: Path | None = None  # a trial's folder
+    allow_writes: bool = False  # the user said so, on the command line
     first_step_only: bool = False  # log the first reply, and run none of its calls
     confirm: bool = True  # ask before a destructive call
     ask_user: bool = False  # offer that tool; having `answers` does too

@@ -13,6 +13,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 COUNT = click.IntRange(1)
 
+_MODELS = (
+    "local, local:REPO_OR_FILE, agent:NAME (codex, claude, opencode, acp:COMMAND), or "
+    "PROVIDER:NAME (openai, anthropic, gemini, openrouter, deepseek, ollama)."
+)
+
 
 class TakesServerCommand(click.Command):
     """A command that is given the words after `--` as `server_command`."""
@@ -125,11 +130,12 @@ model_options = together(
     click.option(
         "--model",
         metavar="MODEL",
-        help="local, local:REPO_OR_FILE, or PROVIDER:NAME with openai, anthropic, openrouter, "
-        "deepseek or ollama.",
+        help=_MODELS,
     ),
     click.option(
-        "--base-url", metavar="URL", help="Point the model's adapter here. No key is then required."
+        "--base-url",
+        metavar="URL",
+        help="Reach the model here. Its key, if any, is TOOLHONE_API_KEY.",
     ),
 )
 request_options = together(

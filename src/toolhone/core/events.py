@@ -30,12 +30,18 @@ class Call(_Record, tag="call"):
     arguments: dict[str, Any] | str  # text where the model wrote no JSON object
 
 
+class Image(_Record):
+    media_type: str
+    data: str  # base64
+
+
 class Result(_Record, tag="result"):
     call_id: str
     name: str
     text: str
     is_error: bool = False
     code: str | None = None  # such as INVALID_PARAMS or UNKNOWN_TOOL
+    images: list[Image] = []
 
 
 Block = Text | Thinking | Call | Result
