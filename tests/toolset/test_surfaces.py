@@ -37,7 +37,7 @@ def copy_files(
 
 
 def run(*args):
-    return CliRunner().invoke(command_group(tools), args)
+    return CliRunner().invoke(command_group(tools.info, tools._pipeline), args)
 
 
 @pytest.mark.parametrize("surface", ["mcp", "openai", "anthropic", "gemini"])

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
 
 from toolhone.core.documents import Pointer, json_pointer
+from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Location
 from toolhone.core.parameters import Parameter, Schema, parameters_of, subschemas
 from toolhone.core.tokens import count_tokens
@@ -28,6 +29,7 @@ class Origin:
     entry: Any = None  # the entry as written, for a shape other than MCP
     line: Callable[[Pointer], int] | None = None  # takes a pointer into the MCP form
     server: str = ""  # its name in a client's configuration, which clients put before tool names
+    place: Callable[[Pointer], tuple[str, int] | None] | None = None  # file and line, in source
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ class ToolSpec:
         return list(subschemas(self.input_schema, ("inputSchema",)))
 
     def locate(self, at: Pointer = ()) -> Location:
+        if self.origin.place and (found := self.origin.place(at)):
+            return Location(*found, json_pointer(at))
         line = self.origin.line(at) if self.origin.line else None
         return Location(self.origin.label, line, json_pointer(at))
 
@@ -147,8 +151,48 @@ class ToolSource(Protocol):
     async def list_tools(self) -> Sequence[ToolSpec]: ...
 
     async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
-        """Raises `ToolhoneError` only where the source itself is broken, as a dead server is."""
+        """Raises `ToolCrashError` where the call broke the source, and another `ToolhoneError`
+        where the source could not be asked: it is down, refuses us or is busy."""
         ...
+
+
+class ToolCrashError(ToolhoneError):
+    """The tool got the call, and then hung, ended its server, or sent what cannot be read."""
+
+
+@dataclass(frozen=True)
+class ServerInfo:
+    """What a source has said of itself so far."""
+
+    name: str = ""
+    version: str = ""
+    instructions: str = ""
+    protocol_version: str = ""
+    noise: Sequence[str] = ()  # lines on its stdout that were not JSON-RPC
+    list_changes: int = 0  # when this has grown, list the tools again
+
+
+def server_info(source: ToolSource) -> ServerInfo:
+    """A source gives it as its `info`. Users' own sources need not have one."""
+    info = getattr(source, "info", None)
+    return info if isinstance(info, ServerInfo) else ServerInfo()
+
+
+class Wrapper:
+    """A `ToolSource` around another. What a subclass does not override passes through."""
+
+    def __init__(self, source: ToolSource) -> None:
+        self._source = source
+
+    @property
+    def info(self) -> ServerInfo:
+        return server_info(self._source)
+
+    async def list_tools(self) -> Sequence[ToolSpec]:
+        return await self._source.list_tools()
+
+    async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
+        return await self._source.call(name, arguments)
 
 
 def compact_json(value: Any) -> str:

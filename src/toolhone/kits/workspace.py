@@ -14,10 +14,10 @@ from pathspec import GitIgnoreSpec
 from pydantic import Field
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
+from toolhone.core import processes
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import decode, encoding_of, read_bytes, write_atomic
 from toolhone.core.text import nearest, plural, shorten, show
-from toolhone.kits import process
 from toolhone.kits.root import Root
 from toolhone.toolset.errors import ToolError
 from toolhone.toolset.toolset import Toolset
@@ -125,12 +125,18 @@ def toolset(root: Path, *, served: bool = False, shell: bool = False) -> Toolset
             timeout_seconds: How long it may run before it is killed.
         """
         words = ["/bin/sh", "-c"] if os.name == "posix" else ["cmd", "/c"]
-        output = await process.run([*words, command], home.path, timeout_seconds)
+        output = await processes.run(
+            [*words, command],
+            cwd=home.path,
+            timeout=timeout_seconds,
+            max_bytes=24_000,
+            merge_stderr=True,
+        )
         if output.status is None:
-            message = f"Killed after {timeout_seconds:g} s, perhaps part done.\n{output.text}"
+            message = f"Killed after {timeout_seconds:g} s, perhaps part done.\n{output.stdout}"
             fix = "Check what it changed, then raise `timeout_seconds` or do less at once."
             raise ToolError(message.rstrip(), fix=fix, code="TIMEOUT")
-        report = f"Exit status {output.status}.\n{output.text}".rstrip()
+        report = f"Exit status {output.status}.\n{output.stdout}".rstrip()
         if output.status:
             fix = "Read the output, and correct the command or what it reports."
             raise ToolError(report, fix=fix, code="COMMAND_FAILED")

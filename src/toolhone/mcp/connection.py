@@ -8,7 +8,7 @@ from typing import Any, Self
 from toolhone.core.documents import depth_exceeds, too_deep
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import shorten, show
-from toolhone.core.tools import Origin, ToolResult, ToolSpec
+from toolhone.core.tools import Origin, ServerInfo, ToolCrashError, ToolResult, ToolSpec
 from toolhone.mcp.address import Address
 from toolhone.mcp.link import Json, Link, RpcError
 
@@ -35,6 +35,7 @@ class Connection:
         self._call_timeout = call_timeout
         self._legacy = False
         self._listed = False
+        self._changes = 0  # of the tool list, in earlier lives
         self._timed_out = False
         self._reviving = asyncio.Lock()
 
@@ -50,6 +51,18 @@ class Connection:
 
     async def __aexit__(self, *_: object) -> None:
         await self._link.close()
+
+    @property
+    def info(self) -> ServerInfo:
+        said = self._link.session.server_info
+        return ServerInfo(
+            self.name,
+            said.version if said else "",
+            self.instructions,
+            self.protocol_version,
+            tuple(self.noise),
+            self._changes + self._link.list_changes,
+        )
 
     @property
     def name(self) -> str:
@@ -109,6 +122,8 @@ class Connection:
             return await link.request(method, params, self._call_timeout)
         except ToolhoneError as error:
             self._timed_out |= error.code == "SERVER_TIMEOUT"
+            if error.code in ("SERVER_TIMEOUT", "SERVER_EXITED", "SERVER_ERROR"):
+                raise ToolCrashError(error.code, error.message, error.fix) from None
             raise
 
     async def _open(self, timeout: float) -> None:
@@ -127,6 +142,7 @@ class Connection:
     async def _restart(self) -> None:
         _log.info("Connecting to `%s` again.", self.address.label)
         await self._link.close()
+        self._changes += self._link.list_changes + 1
         try:
             await self._open(max(self._timeout, RESTART_SECONDS))
         except ToolhoneError as error:

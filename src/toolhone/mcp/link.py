@@ -52,6 +52,7 @@ class Link:
     def __init__(self, address: Address) -> None:
         self.address = address
         self.wire = Remote(address) if isinstance(address.target, str) else Child(address)
+        self.list_changes = 0
         self._page: Json = {}
         self._listing = asyncio.Lock()
 
@@ -117,6 +118,10 @@ class Link:
             "cacheScope": "private",
         }
 
+    async def _hear(self, message: object) -> None:
+        if isinstance(message, types.ToolListChangedNotification):
+            self.list_changes += 1
+
     async def _hold(self, greeted: "asyncio.Future[None]", timeout: float, legacy: bool) -> None:
         info = types.Implementation(name="toolhone", version=__version__)
         async with (
@@ -126,6 +131,7 @@ class Link:
                 write,
                 client_info=info,
                 middleware=[self._keep_raw],
+                message_handler=self._hear,
                 validate_tool_results=False,
             ) as self.session,
         ):

@@ -5,29 +5,26 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from toolhone.core.aio import run_sync
 from toolhone.core.parameters import Parameter, Schema, declared_types
 from toolhone.core.text import printable, shorten
-from toolhone.core.tools import ToolResult, ToolSpec, compact_json
+from toolhone.core.tools import ServerInfo, ToolResult, ToolSpec, compact_json
 from toolhone.toolset.errors import ERROR
 from toolhone.toolset.overflow import READER
-from toolhone.toolset.pipeline import is_marked
-
-if TYPE_CHECKING:
-    from toolhone.toolset.toolset import Toolset
+from toolhone.toolset.pipeline import Pipeline, is_marked
 
 _FORMAT = "output_format"
 
 
-def command_group(tools: "Toolset") -> click.Group:
+def command_group(info: ServerInfo, tools: Pipeline) -> click.Group:
     """Each subcommand exits 0, or 1 if the tool failed, or 2 if it was called wrongly."""
     group = _Group(
-        tools.name,
-        help=tools.instructions or None,
+        info.name,
+        help=info.instructions or None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for spec in tools.specs:
@@ -41,7 +38,7 @@ class _Group(click.Group):
         return super().get_command(ctx, _dashed(cmd_name))
 
 
-def _command(tools: "Toolset", spec: ToolSpec) -> click.Command:
+def _command(tools: Pipeline, spec: ToolSpec) -> click.Command:
     parameters = spec.parameters()
     required = [parameter for parameter in parameters if parameter.required]
 
@@ -52,7 +49,7 @@ def _command(tools: "Toolset", spec: ToolSpec) -> click.Command:
             p.name: _value(typed[p.name], p) for p in parameters if typed[p.name] not in (None, ())
         }
         with contextlib.redirect_stdout(sys.stderr):  # a handler's `print` is not the result
-            result = run_sync(tools._pipeline.call(spec.name, arguments, cut=False))
+            result = run_sync(tools.call(spec.name, arguments, cut=False))
         with _writing():
             _show(result, as_json=options.get(_FORMAT) == "json")
         status = 2 if result.code == "INVALID_PARAMS" else int(result.is_error)
@@ -60,7 +57,7 @@ def _command(tools: "Toolset", spec: ToolSpec) -> click.Command:
 
     params: list[click.Parameter] = [_option(f"p{i}", p) for i, p in enumerate(parameters)]
     if required:
-        usage = " ".join(p.name.upper() + "..." * _is_list(p) for p in required)
+        usage = " ".join(p.name.upper() + ("..." if _is_list(p) else "") for p in required)
         params.append(click.Argument(["words"], nargs=-1, metavar=usage))
     if all(parameter.name != "format" for parameter in parameters):
         forms = click.Choice(["text", "json"])
@@ -78,8 +75,8 @@ def _option(key: str, parameter: Parameter) -> click.Option:
     flag, schema = _dashed(parameter.name), parameter.schema
     notes = [
         parameter.description,
-        "Repeatable." * _is_list(parameter),
-        "[required]" * parameter.required,
+        "Repeatable." if _is_list(parameter) else "",
+        "[required]" if parameter.required else "",
         f"[default: {compact_json(schema['default'])}]" if "default" in schema else "",
     ]
     about = " ".join(filter(None, notes))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper
 from toolhone.toolset.arguments import validator_if_usable
 from toolhone.toolset.errors import ERROR, ToolError, error_result
 from toolhone.toolset.overflow import MAX_TOKENS
@@ -24,11 +24,11 @@ _PASSING = re.compile(
 )
 
 
-class Guarded:
+class Guarded(Wrapper):
     """A source's tools behind the pipeline. A dead source gives error results too."""
 
     def __init__(self, source: ToolSource, *, max_tokens: int | None = MAX_TOKENS) -> None:
-        self._source = source
+        super().__init__(source)
         self._pipeline = Pipeline(max_tokens)
         self._listed: Sequence[ToolSpec] | None = None
 

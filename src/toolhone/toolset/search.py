@@ -7,7 +7,7 @@ from typing import Any
 
 from toolhone.core.parameters import Schema
 from toolhone.core.text import did_you_mean, plural, shorten
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, compact_json
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper, compact_json
 from toolhone.core.validation import Validator
 from toolhone.core.words import stem, words
 from toolhone.toolset.bm25 import STOP_WORDS
@@ -40,9 +40,9 @@ _CALL: Schema = {
 }
 
 
-class Searchable:
+class Searchable(Wrapper):
     def __init__(self, source: ToolSource, method: Method = "keywords") -> None:
-        self._source = source
+        super().__init__(source)
         self._method: Method = method
         self._pipeline = Pipeline(max_tokens=None)  # results are the source's to bound
         self._specs: dict[str, ToolSpec] | None = None

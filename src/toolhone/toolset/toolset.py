@@ -7,7 +7,7 @@ from typing import Any, NoReturn, TypeVar, Unpack, overload
 from toolhone.core import progress
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import show
-from toolhone.core.tools import ToolResult, ToolSpec
+from toolhone.core.tools import ServerInfo, ToolResult, ToolSpec
 from toolhone.toolset.definition import Options, define, refused
 from toolhone.toolset.errors import Severity, ToolError
 from toolhone.toolset.exports import Surface, export
@@ -137,6 +137,11 @@ class Toolset:
             hear(done, total, message)
 
     @property
+    def info(self) -> ServerInfo:
+        added = len(self._entries)
+        return ServerInfo(self.name, instructions=self.instructions, list_changes=added)
+
+    @property
     def specs(self) -> list[ToolSpec]:
         """The definitions, as `list_tools` gives them."""
         return self._pipeline.specs
@@ -156,4 +161,4 @@ class Toolset:
         """Run as a command line with a subcommand for each tool, and exit."""
         from toolhone.toolset.commandline import command_group
 
-        command_group(self).main(args)
+        command_group(self.info, self._pipeline).main(args)

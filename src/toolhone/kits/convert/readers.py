@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import get_args
 from urllib.parse import unquote
 
+from toolhone.core import processes
 from toolhone.core.errors import ToolhoneError, needs_extra
 from toolhone.core.text import listing, shorten
-from toolhone.kits import process
 from toolhone.kits.convert.detect import Binary, Kind, encrypted, text_of
 from toolhone.kits.convert.mending import mended, nested, with_footnotes
 from toolhone.kits.convert.slides import read_slides
@@ -166,7 +166,7 @@ async def _old_word(data: bytes, name: str, trusted: bool) -> Document:
             (folder / "in.doc").write_bytes(data)
             profile = f"-env:UserInstallation={folder.as_uri()}/profile"
             command = [office, profile, "--headless", "--convert-to", "docx", "in.doc"]
-            await process.run(command, folder)
+            await processes.run(command, cwd=folder, max_bytes=24_000)
             if (folder / "in.docx").exists():
                 return await _xberg((folder / "in.docx").read_bytes(), "docx", name)
     document = await _xberg(data, "doc", name)
@@ -183,12 +183,14 @@ async def _pandoc(text: bytes, kind: Kind, name: str) -> Document:
             (folder / "source").write_bytes(text)
             (folder / "plain.lua").write_text(_PANDOC_FILTER, "utf-8")
             options = f"--sandbox -L plain.lua --wrap=none -t {_PANDOC_MARKDOWN} -o out.md source"
-            output = await process.run([pandoc, "-f", kind, *options.split()], folder)
+            output = await processes.run(
+                [pandoc, "-f", kind, *options.split()], cwd=folder, max_bytes=24_000
+            )
             if output.status == 0:
-                notes = re.findall(r"(?m)^\[WARNING\] (.*)", output.text)[:5]
+                notes = re.findall(r"(?m)^\[WARNING\] (.*)", output.stderr)[:5]
                 return Document((folder / "out.md").read_text("utf-8"), notes=notes)
         if output.status != _UNKNOWN_READER:
-            raise damaged(name, output.text)
+            raise damaged(name, output.stderr)
     if kind == "typst":
         document = await _xberg(text, kind, name)
         document.notes.append(
