@@ -28,6 +28,7 @@ def test_the_file_servers_uncut_read_is_found(tmp_path):
     assert "read_text_file" in subjects(document, "result-over-budget")
     assert {f["rule"] for f in document["findings"] if f["severity"] != "hint"} == {
         "result-over-budget",
+        "error-as-success",  # read_multiple_files
         "error-without-next-step",  # a missing file gets only ENOENT
     }
     assert [path.name for path in tmp_path.iterdir()] == ["big.txt"]

@@ -164,9 +164,33 @@ def test_on_real_definitions_calls_are_valid_or_not_as_planned():
     tools = [ToolSpec(spec.definition | READ) for spec in read_tools(shared("data/servers"))]
     agree = [
         validator_of(spec.input_schema).accepts(call.arguments)
-        == (call.kind in ("valid", "non-existent"))
+        == (call.kind in ("valid", "non-existent", "impossible"))
         for spec, calls in plan(tools, ["*"], Samples()).calls.items()
         for call in calls
+        if call.kind != "unknown"
     ]
     assert len(agree) > 4000
     assert agree.count(False) == 0
+
+
+@pytest.mark.parametrize(
+    ("schema", "value"),
+    [
+        ({"format": "date"}, "2024-13-45"),
+        ({"description": "As DD/MM/YYYY."}, "45/13/2024"),
+        ({"description": "As YYYY-MM-DD HH:MM."}, "2024-13-45 25:61"),
+        ({"description": "An ISO 8601 time."}, "2024-13-45T25:61:00Z"),
+        ({"description": "Such as '2024-01-15' or 'yesterday'."}, "2024-13-45"),
+        ({"description": "Words to look for."}, None),
+    ],
+)
+def test_a_stated_format_gets_a_value_that_it_rules_out(schema, value):
+    calls = calls_of(tool("get", "", [], READ, since={"type": "string", **schema}))
+    sent = [call.arguments["since"] for call in calls if call.kind == "impossible"]
+    assert sent == ([value] if value else [])
+
+
+def test_a_write_never_loses_a_filter_to_a_misspelling():
+    for extra, expected in ((READ, True), (None, False)):
+        calls = calls_of(tool("use_notes", "", [], extra, label="Only these."))
+        assert any(call.kind == "unknown" for call in calls) is expected

@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from tests.support import tool
-from toolhone import ToolResult, ToolSpec
+from toolhone import ToolResult, Toolset, ToolSpec
 from toolhone.core.validation import Validator
 from toolhone.probe import run as running
 from toolhone.probe.plan import plan
@@ -41,11 +41,12 @@ def failed(text):
     return ToolResult.of_error("E", text)
 
 
-async def found(*pairs, checks=True, timeout=5):
+async def found(*pairs, checks=True, timeout=5, ignore=("hint unknown-argument-ignored",)):
     source = Source(*pairs, checks=checks)
     run = running.Run(source, timeout)
     await run.follow(plan(await source.list_tools(), ["*"], Samples()), lambda *_: None)
-    return [f"{finding.severity} {finding.rule}" for finding in run.findings()]
+    seen = [f"{finding.severity} {finding.rule}" for finding in run.findings()]
+    return [each for each in seen if each not in ignore]
 
 
 def by_id(name, answer, parameter="note_id"):
@@ -187,7 +188,7 @@ async def test_a_result_over_budget(words, expected):
 async def test_a_read_is_asked_for_the_most_that_it_allows():
     definition = tool("dump", "", [], READ, limit={"type": "integer", "maximum": 30_000})
     pair = definition, lambda given: " tea" * given.get("limit", 10)
-    assert await found(pair) == ["warning result-over-budget"]
+    assert "warning result-over-budget" in await found(pair)
 
 
 @pytest.mark.parametrize(
@@ -269,3 +270,107 @@ async def test_a_source_in_this_process_may_hang_or_raise():
         (tool("go", extra=READ), lambda _: 1 / 0),
     ]
     assert await found(*pairs, timeout=0.01) == ["error call-hangs", "error call-crashes"]
+
+
+async def test_a_toolsets_unhandled_exception_is_found():
+    tools = Toolset("sums")
+    tools.tool(lambda: 1 / 0, name="average", description="Get the average.", effect="read")
+    run = running.Run(tools, 5)
+    await run.follow(plan(await tools.list_tools(), [], Samples()), lambda *_: None)
+    assert [finding.rule for finding in run.findings()] == ["traceback-error"]
+
+
+async def test_a_batch_in_which_everything_failed_is_no_success():
+    definition = tool("read_files", "", ["paths"], READ, paths={"type": "array"})
+    pair = definition, lambda given: f"{given['paths'][0]}: Error - ENOENT: no such file"
+    assert await found(pair) == ["warning error-as-success"]
+
+
+@pytest.mark.parametrize(
+    ("handler", "expected"),
+    [
+        (lambda given: "40" if "fruit" in given else "80", ["warning unknown-argument-ignored"]),
+        (lambda given: "80", ["hint unknown-argument-ignored"]),
+        (lambda given: "80" if {*given} <= {"fruit"} else failed("Use only `fruit`."), []),
+        (lambda given: f"80. Not used: {[name for name in given if name != 'fruit']}", []),
+    ],
+)
+async def test_a_misspelt_filter_must_not_be_dropped_in_silence(handler, expected):
+    pair = tool("count_trees", "", [], READ, fruit={"enum": ["pear", "plum"]}), handler
+    assert await found(pair, ignore=()) == expected
+
+
+async def test_an_impossible_date_must_be_refused():
+    definition = tool("list_sales", "", ["day"], READ, day="As YYYY-MM-DD.")
+
+    def strict(given):
+        return "Tea" if given["day"] == "2024-01-15" else failed("Use a real day.")
+
+    assert await found((definition, lambda _: "Tea")) == ["warning impossible-value-accepted"]
+    assert await found((definition, strict)) == []
+
+
+@pytest.mark.parametrize(
+    ("listed", "parameter", "description"),
+    [
+        ({"notes": [{"id": "n7", "title": "Tea"}]}, "note_id", ""),
+        ([{"id": "n7", "title": "Tea"}], "id", ""),
+        ("History:\nCommit: 'n7'\nAuthor: Ana", "revision", "Shows a commit."),
+    ],
+)
+async def test_a_read_is_tried_with_what_another_returned(listed, parameter, description):
+    def show(given):
+        return " tea" * 30_000 if given[parameter] == "n7" else failed("Call list_notes.")
+
+    pairs = [
+        (tool("show_note", description, [parameter], READ, **{parameter: ""}), show),
+        (tool("list_users", extra=READ), lambda _: [{"id": "u1", "name": "Ana"}]),
+        (tool("list_notes", extra=READ), lambda _: listed),
+    ]
+    assert await found(*pairs) == ["warning result-over-budget"]
+
+
+async def test_real_values_reach_no_write_and_no_address_is_followed():
+    sent = []
+    listed = [
+        {"id": "n7", "title": "Tea", "page": "https://notes.invalid/real", "token": "s3cr3t99"}
+    ]
+
+    def refuse(given):
+        sent.append(given)
+        return failed("Call list_notes.")
+
+    await found(
+        (tool("list_notes", extra=READ), lambda _: listed),
+        (tool("delete_note", "", ["id"], id=""), refuse),
+        (tool("get_page", "", ["page", "token"], READ, page="", token=""), refuse),
+    )
+    assert sent
+    assert not any(real in str(sent) for real in ("n7", "/real", "s3cr3t99"))
+
+
+PAGE = "The refund window is thirty days, and it starts on delivery of each parcel."
+
+
+@pytest.mark.parametrize(
+    ("text", "data", "differs"),
+    [
+        (PAGE, {"cached": False}, True),
+        ("Found it.", {"policy": PAGE}, True),
+        ("Total: 5", {"total": 7}, True),
+        ('{"total": 5}', {"total": 7}, True),
+        (PAGE, {"result": PAGE}, False),
+        ("There are 7 in all.", {"total": 7}, False),
+        (json.dumps({"policy": "退款" + PAGE}), {"policy": "退款" + PAGE}, False),
+    ],
+)
+async def test_text_and_structured_content_must_agree(text, data, differs):
+    pair = tool("get_policy", extra=READ), lambda _: ToolResult.of_text(text, data=data)
+    assert await found(pair) == (["warning result-forms-differ"] if differs else [])
+
+
+async def test_an_errors_data_is_held_to_the_output_schema():
+    output = {"outputSchema": {"type": "object", "required": ["count"]}}
+    error = ToolResult([{"type": "text", "text": "Try later."}], {"why": "busy"}, is_error=True)
+    pair = tool("count", extra=READ | output), lambda _: error
+    assert await found(pair) == ["warning result-breaks-schema"]

@@ -2,44 +2,51 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolhone.api.call import call_line, unknown_tool
 from toolhone.checks.report import CheckReport
-from toolhone.checks.selection import Selection, matches
+from toolhone.checks.selection import Selection, matches, split
+from toolhone.core.effects import seems_to_read
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.findings import Finding, Location
+from toolhone.core.findings import Finding
 from toolhone.core.rule import load_rules
 from toolhone.core.text import listing, plural
 from toolhone.core.toolfiles import no_tools
 from toolhone.core.tools import ToolSpec
 from toolhone.probe.attempt import Attempt
-from toolhone.probe.plan import Plan, plan, seems_to_read
+from toolhone.probe.plan import Plan, plan
 from toolhone.probe.report import ProbeReport
 from toolhone.probe.run import RULES, Run
 from toolhone.probe.samples import Samples, read_samples
 from toolhone.sources import Source, not_callable, open_source
+from toolhone.sources.gather import Inputs, placed
 from toolhone.sources.opening import TIMEOUT
+
+
+@dataclass(frozen=True)
+class ProbeOptions:
+    allow: Sequence[str] = ()
+    only: Sequence[str] = ()
+    samples: Path | None = None
+    dry_run: bool = False
 
 
 async def probe(
     source: Source,
+    inputs: Inputs,
     selection: Selection,
-    *,
-    allow: Sequence[str],
-    only: Sequence[str],
-    samples: Path | None,
-    overlay: Path | None,
-    dry_run: bool,
-    on_progress: Callable[[int, int], None],
+    options: ProbeOptions,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> ProbeReport:
+    overlay, dry_run = inputs.overlay, options.dry_run
     # Where there is no such file, opening it says what else it may be.
     if source.kind == "file" and not dry_run and os.path.exists(source.label):  # noqa: PTH110
         raise not_callable(source.label)
     async with open_source(source, overlay, isolated=True) as live:
-        tools = await live.list_tools()
-        planned = _plan(source, tools, allow, only, samples)
+        tools = placed(await live.list_tools(), source, inputs)
+        planned = _plan(source, tools, options)
         checked = CheckReport([], tools, title=source.label, fail_on=selection.fail_on)
         if dry_run:
             return ProbeReport(checked, planned.in_order(), planned.skipped, dry_run=True)
@@ -47,7 +54,7 @@ async def probe(
         await run.follow(planned, on_progress)
 
     wanted = {rule.id for rule in load_rules(RULES) if selection.wants(rule)}
-    found = [_placed(f, source, tools, overlay) for f in run.findings() if f.rule in wanted]
+    found = [_reproducible(f, source, tools, overlay) for f in run.findings() if f.rule in wanted]
     kept = [f for f in found if not any(known.covers(f) for known in selection.suppressions)]
     kept.sort(key=lambda finding: finding.severity.rank)
     notes = [run.stopped] if run.stopped else []
@@ -65,13 +72,8 @@ async def probe(
     )
 
 
-def _plan(
-    source: Source,
-    tools: Sequence[ToolSpec],
-    allow: Sequence[str],
-    only: Sequence[str],
-    samples: Path | None,
-) -> Plan:
+def _plan(source: Source, tools: Sequence[ToolSpec], options: ProbeOptions) -> Plan:
+    allow, only, samples = split(options.allow), split(options.only), options.samples
     if not tools:
         raise no_tools(f"{source.label} lists no tools.")
     names = [tool.name for tool in tools]
@@ -88,7 +90,7 @@ def _plan(
 
 def _nothing_to_probe(source: Source, tools: Sequence[ToolSpec]) -> ToolhoneError:
     fix = "Mark reads with `readOnlyHint: true`, or pass `--allow NAME` for each tool that is safe"
-    if reads := [tool.name for tool in tools if seems_to_read(tool)]:
+    if reads := [tool.name for tool in tools if tool.effect != "read" and seems_to_read(tool)]:
         line = source.command_line("probe", "--allow", ",".join(reads), "--dry-run")
         fix += f" to call. This shows the calls to those whose names say that they read:\n{line}"
     else:
@@ -99,8 +101,9 @@ def _nothing_to_probe(source: Source, tools: Sequence[ToolSpec]) -> ToolhoneErro
 
 def _folders(source: Source) -> list[Path]:
     """The folders that a command is told to work on."""
-    words = [word.rpartition("=")[2] for word in source.target[1:]] * (source.kind == "command")
-    return [Path(word).absolute() for word in words if os.path.isdir(word)]  # noqa: PTH112
+    words = source.target[1:] if source.kind == "command" else ()
+    paths = [(source.cwd or Path.cwd()) / word.rpartition("=")[2] for word in words if word]
+    return [path for path in paths if os.path.isdir(path)]  # noqa: PTH112
 
 
 def _worked(attempts: Sequence[Attempt]) -> bool:
@@ -111,10 +114,10 @@ def _worked(attempts: Sequence[Attempt]) -> bool:
     )
 
 
-def _placed(
+def _reproducible(
     finding: Finding, source: Source, tools: Sequence[ToolSpec], overlay: Path | None
 ) -> Finding:
     tool = next(tool for tool in tools if tool.name == finding.subject)
     line = call_line(source, tool, finding.evidence["arguments"], overlay)
     evidence = {**finding.evidence, "reproduce": line}
-    return replace(finding, location=Location(source.label), evidence=evidence)
+    return replace(finding, evidence=evidence)

@@ -1,14 +1,17 @@
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from toolhone.cli import options
+from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, progress, wants_colour
+
+if TYPE_CHECKING:
+    from toolhone.sources.gather import Inputs
 
 
 @click.command("probe", cls=options.TakesServerCommand)
-@click.argument("source", required=False)
+@click.argument("sources", nargs=-1, metavar="[SOURCE]")
 @click.option(
     "--allow",
     multiple=True,
@@ -20,64 +23,50 @@ from toolhone.cli.output import emit, emit_json, progress, wants_colour
 @click.option("--dry-run", is_flag=True, help="List the calls, and make none.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Leave out a rule or a category.")
 @options.overlay_option
-@options.format_option()
+@options.format_option("markdown", "sarif", "github")
 @options.detail_option
 @options.fail_on_option
-@options.connection_options
+@input_options
 def command(
-    source: str | None,
-    server_command: list[str],
-    allow: tuple[str, ...],
-    only: tuple[str, ...],
-    samples: Path | None,
-    dry_run: bool,
+    inputs: "Inputs",
     ignore: tuple[str, ...],
-    overlay: Path | None,
     output_format: str,
     detail: str,
     fail_on: str | None,
-    **settings: Any,
+    **chosen: Any,
 ) -> int:
     """Call a server's tools to see how they really fail.
 
-    Each tool that is marked read-only gets valid arguments, then missing, mistyped, out-of-range
-    and non-existent ones. SOURCE is a URL, file.py:object, kit:NAME, or a command after `--`.
+    Each tool that is marked read-only gets valid arguments, then wrong ones of several kinds.
+    SOURCE is a URL, file.py:object, kit:NAME, or a command after `--`.
 
     \b
     Example:
       toolhone probe -- mcp-server-git --repository .
       toolhone probe --allow delete_note --dry-run -- python server.py
     """
-    from toolhone.api.probe import probe
-    from toolhone.checks.selection import select_from, split
+    from toolhone.api.probe import ProbeOptions, probe
+    from toolhone.checks.selection import select_from
     from toolhone.cli.typed import again
     from toolhone.core.aio import run_sync
     from toolhone.core.config import load_config
     from toolhone.core.text import printable
     from toolhone.mcp.divert import diverted_stdout
+    from toolhone.report.check import render as render_findings
     from toolhone.report.probe import render
-    from toolhone.sources import one_source
 
-    parsed = one_source(source, server_command, **settings)
+    config, detailed = load_config(inputs.config), detail == "detailed"
+    source = inputs.only_source(config)
     # `select` in the configuration names what `check` should run.
-    selection = select_from(load_config(), ignore=ignore, fail_on=fail_on)
-    selection = selection._replace(select=frozenset())
+    selection = select_from(config, ignore=ignore, fail_on=fail_on)._replace(select=frozenset())
     with diverted_stdout(), progress("Probing") as on_progress:
-        work = probe(
-            parsed,
-            selection,
-            allow=split(allow),
-            only=split(only),
-            samples=samples,
-            overlay=overlay,
-            dry_run=dry_run,
-            on_progress=on_progress,
-        )
-        report = run_sync(work)
+        report = run_sync(probe(source, inputs, selection, ProbeOptions(**chosen), on_progress))
     if output_format == "json":
         emit_json(report.to_json())
+    elif output_format != "text" and not report.dry_run:
+        emit(render_findings(report.checked, output_format, detailed=detailed, colour=False))
     else:
-        emit(render(report, parsed, detailed=detail == "detailed", colour=wants_colour()))
-        if dry_run and parsed.kind != "file":
+        emit(render(report, source, detailed=detailed, colour=wants_colour()))
+        if report.dry_run and source.kind != "file":
             emit(printable(f"Next: {again(without=['dry_run'])}"))
     return int(not report.checked.ok)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from toolhone.checks.meaning.action import action_of
 from toolhone.checks.wording.phrases import Phrases, word_set
-from toolhone.core.words import has_cjk, words
+from toolhone.core import error_text
+from toolhone.core.effects import verb_of
+from toolhone.core.tools import ToolSpec
+from toolhone.core.words import has_cjk, terms, words
 from toolhone.probe.plan import Call
 
 _SHORT = 600  # characters; a longer success that mentions an error is probably content
@@ -21,17 +23,8 @@ _SLIP = Phrases(
     r"""cannot read propert(?:y|ies)|is not (?:a function|iterable)|object has no attribute|
     object is not (?:subscriptable|callable|iterable)|index out of range|nil pointer|
     unhashable type|nullpointerexception|unsupported operand|keyerror|can only concatenate|
+    division by zero|not subscriptable|(?:zerodivision|type|attribute|index|name|reference)error|
     (?:\w{1,30}\.){1,6}\w{1,40}(?:error|exception)(?=:)"""
-)
-_OPENING = re.compile(
-    r"(?i)\W{0,4}(?:(?:mcp |api |http |tool |[a-z]+ (?=error:))?(?:error|err|fatal)"
-    r"(?:\s*[:：\]!-]|$| \d{3}\b| (?:while|during|occurred)\b| (?:\w+ing|in|code)\b.*:)"
-    r"|[\w.]*(?:Error|Exception)\b\s*[:(]|exception\b\s*:|an? (?:\w+ )?error (?:has )?occurred"
-    r"|(?:\w+ ){0,2}failed(?: to\b|:| with\b|\.?$)"
-    r"|(?:unable to|could not|couldn't|cannot) (?!find any)"
-    r"|something went wrong|(?:permission|access) denied|unauthori[sz]ed\b|(?-i:E[A-Z]{4,9}:)"
-    r"|(?:http )?[45]\d\d:? (?:not found|bad request|forbidden|internal)"
-    r"|[\u4e00-\u9fff]{0,10}(?:错误|錯誤|失败|失敗|出错|出錯|异常|異常)\s*(?:[:：,，。!！]|$))"
 )
 _MISSING = Phrases(
     r"""not (?:be )?found|(?:does not|doesn't|do not) exist|no such|^unknown|not exist|
@@ -64,10 +57,10 @@ _EMPTY_CHINESE = re.compile(
     "错误|錯誤|失败|失敗|异常|異常|出错了?|内部|內部|未知|请求|請求|操作|系统|系統"
 )
 _CODE = re.compile(r"\b(?:[A-Z]+[_-]?\d{2,}|0x[\da-fA-F]+)\b")
-_ENVELOPE = word_set(
-    "error errors status state success ok code message detail details reason type hint"
+_QUESTIONS = word_set(
+    "exists exist is has can valid available availability validate verify lint detect"
 )
-_QUESTIONS = word_set("exists exist is has can valid available availability")
+SEARCHES = word_set("search find query count 搜索 查找 查询 查詢")
 
 
 def has_stack(text: str) -> bool:
@@ -84,14 +77,12 @@ def says_nothing_was_there(text: str) -> bool:
 
 def is_question(call: Call) -> bool:
     """Whether "not found" or "invalid" may be the very answer that the tool is for."""
-    action = action_of(call.tool)
-    checks = action.named and action.named.text != "check" and verb_of(call) in ("check", "detect")
-    return bool(checks or _QUESTIONS & set(words(call.tool.name)))
+    return bool(_QUESTIONS & set(words(call.tool.name)))
 
 
-def verb_of(call: Call) -> str:
-    verb = action_of(call.tool).verb
-    return verb.name if verb else ""
+def object_of(tool: ToolSpec) -> set[str]:
+    """The words of its name, less the verb."""
+    return set(terms(tool.name)) - set(terms(verb_of(tool)))
 
 
 def reads_as_error(call: Call, text: str, data: Any) -> bool:
@@ -100,17 +91,18 @@ def reads_as_error(call: Call, text: str, data: Any) -> bool:
         return has_stack(text[:_SHORT])
     if isinstance(data, dict) and isinstance(data.get("result"), str) and len(data) == 1:
         text, data = data["result"], None
-    if isinstance(data, dict) and text.lstrip().startswith("{"):
-        return _is_error_object(data, call.kind == "valid")
     text = text.strip()
+    if isinstance(data, dict) and text.startswith("{"):
+        is_fair = call.kind == "valid" and error_text.is_record(data)
+        return not is_fair and error_text.reads_as_error(text)
     if call.kind == "valid":  # it may have read a log, so only a short, plain error counts
         if len(text) > _SHORT or text.count("\n") > 1:
             return text.startswith("Traceback (most recent call last)")
         sent = list(texts_in(call.arguments))
-        if any(map(_opens, sent)):  # it was asked about an error
+        if any(map(error_text.reads_as_error, sent)):  # it was asked about an error
             return False
-        return _opens(text) or (any(value in text for value in sent) and _misses(call, text))
-    if _opens(text) or has_stack(text[:_SHORT]):
+        return _opens(call, text) or (any(value in text for value in sent) and _misses(call, text))
+    if _opens(call, text) or has_stack(text[:_SHORT]):
         return True
     if len(text) > _SHORT or text.startswith("["):
         return False
@@ -154,32 +146,14 @@ def texts_in(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _opens(text: str) -> bool:
-    return _OPENING.match(text[:200]) is not None
+def _opens(call: Call, text: str) -> bool:
+    """An answer for a batch starts with the item that it is about: `a.txt: Error - ENOENT`."""
+    rests = (text.removeprefix(item) for item in texts_in(call.arguments))
+    return any(error_text.reads_as_error(rest) for rest in (text, *rests) if "\n" not in rest[:3])
 
 
 def _misses(call: Call, text: str) -> bool:
     """A search may find nothing, and a batch may report on each item."""
     is_batch = any(isinstance(value, list) for value in call.arguments.values())
-    is_fair = is_batch or verb_of(call) in ("search", "count") or _NO_MATCHES.search(text)
+    is_fair = is_batch or verb_of(call.tool) in SEARCHES or _NO_MATCHES.search(text)
     return not is_fair and _MISSING.search(text.partition("\n")[0]) is not None
-
-
-def _is_record(data: dict[str, Any]) -> bool:
-    """The record of a job that failed is a fair answer."""
-    own = [key for key in data if not _ENVELOPE & set(words(key)) and not is_empty(data[key])]
-    has_id = any(words(key)[-1:] == ["id"] for key in data)
-    return len(data) > 4 or has_id or bool(own and {"status", "state"} & {*data})
-
-
-def _is_error_object(data: dict[str, Any], valid: bool) -> bool:
-    if valid and _is_record(data):
-        return False
-    fields = {key.lower().replace("_", ""): value for key, value in data.items()}
-    status = fields.get("status", fields.get("statuscode"))
-    return (
-        any(fields.get(key) for key in ("error", "errormessage", "iserror", "exception"))
-        or any(fields.get(key) is False for key in ("success", "ok"))
-        or status == "error"
-        or (not valid and status in ("fail", "failed", "not_found", 400, 404, 422, 500))
-    )

@@ -1,6 +1,7 @@
 """One call that was made, and what came of it."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,8 +13,10 @@ from toolhone.core.secrets import mask_secrets
 from toolhone.core.text import shorten, show
 from toolhone.core.tools import ToolResult
 from toolhone.probe import answers
-from toolhone.probe.faults import role
+from toolhone.probe.faults import misspelt, role
 from toolhone.probe.plan import Call
+
+_CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\d{10,}|[\d.]+ ?(?:ms|s|sec\w*|min\w*)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,10 @@ class Attempt:
     def succeeded(self) -> bool:
         return self.accepted and not answers.reads_as_error(self.call, self.text, self.data)
 
+    def answers_as(self, other: "Attempt") -> bool:
+        """Whether both say the same, the time of day apart."""
+        return other.succeeded and _CLOCK.sub("", self.text) == _CLOCK.sub("", other.text)
+
     @property
     def asked(self) -> str:
         """What was special about the call, to start a sentence."""
@@ -52,6 +59,8 @@ class Attempt:
             return f"Called with {show(self.call.arguments, 100)}"
         if kind == "missing":
             return f"Without the required `{name}`"
+        if kind == "unknown":
+            return f"With `{name}` misspelt as `{misspelt(name)}`"
         said = "made-up" if kind == "non-existent" and not role(name) else kind
         return f"With the {said} `{name}` {show(self.call.arguments[name], 80)}"
 

@@ -8,7 +8,7 @@ from typing import Any
 from toolhone.checks.wording.phrases import word_set
 from toolhone.core.parameters import Schema, properties, required_names
 from toolhone.core.words import words
-from toolhone.probe.values import bound, kind_of, made_up, settled, size
+from toolhone.probe.values import LAYOUT, bound, kind_of, made_up, settled, size
 
 ABSENT_NUMBER = 987_654_321
 
@@ -27,6 +27,25 @@ _MISTYPED = {
     "array": 12345,
     "object": 12345,
 }
+# By `format`.
+_IMPOSSIBLE = {
+    "date": "2024-13-45",
+    "date-time": "2024-13-45T25:61:00Z",
+    "time": "25:61:00Z",
+    "duration": "not a duration",
+    "email": "not an address",
+    "uri": "not an address",
+    "url": "not an address",
+    "uuid": "not-a-uuid",
+    "ipv4": "999.999.999.999",
+    "timezone": "Nowhere/Not_A_Zone",
+}
+_IMPOSSIBLE_PARTS = {"yyyy": "2024", "mm": "61", "dd": "45", "hh": "25", "ss": "61"}
+_NAMED_FORMATS = (
+    (r"\b\d{4}-\d\d-\d\d\b(?![T ]\d)", "date"),
+    (r"(?i)\bISO.?8601\b(?! duration)|\bRFC.?3339\b|\b\d{4}-\d\d-\d\d[T ]\d", "date-time"),
+    (r"(?i)\bIANA time ?zone", "timezone"),
+)
 
 
 def unused_name(tool: str) -> str:
@@ -69,6 +88,25 @@ def out_of_range(schema: Schema) -> Iterator[Any]:
         yield []
     if "pattern" in schema:
         yield "no match"
+
+
+def impossible(schema: Schema) -> Iterator[str]:
+    """A text that the `format`, or the format that the description states, rules out."""
+    if kind_of(schema) != "string" or "enum" in schema:
+        return
+    about = str(schema.get("description", ""))[:2000]
+    if str(schema.get("format")) in _IMPOSSIBLE:
+        yield _IMPOSSIBLE[schema["format"]]
+    elif layout := LAYOUT.search(about):
+        dated = re.sub("(?i)(?<!hh)(?<!hh:)mm", "13", layout[0])
+        yield re.sub("(?i)yyyy|mm|dd|hh|ss", lambda part: _IMPOSSIBLE_PARTS[part[0].lower()], dated)
+    elif named := [form for pattern, form in _NAMED_FORMATS if re.search(pattern, about)]:
+        yield _IMPOSSIBLE[named[0]]
+
+
+def misspelt(name: str) -> str:
+    """A slip that no server would take for another spelling, as it might a change of case."""
+    return name[:-2] + name[-1] if len(name) > 4 else name + name[-1:]
 
 
 def absent(

@@ -7,20 +7,23 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from toolhone.checks.meaning.action import action_of
 from toolhone.checks.selection import matches
+from toolhone.core.effects import says_it_deletes, seems_to_read
 from toolhone.core.parameters import Parameter, Schema
 from toolhone.core.tools import ToolSpec, compact_json
 from toolhone.core.words import words
 from toolhone.probe import faults
-from toolhone.probe.places import Places
+from toolhone.probe.known import Answers, Places
 from toolhone.probe.samples import Samples
 from toolhone.probe.values import EXAMPLE, bound, made_up, settled, stated, validator_of
 
-Kind = Literal["valid", "missing", "mistyped", "out-of-range", "non-existent"]
+Kind = Literal[
+    "valid", "missing", "mistyped", "out-of-range", "non-existent", "unknown", "impossible"
+]
 Arguments = dict[str, Any]
 
 MOST_OF_A_KIND = 4
+MOST_MISSPELT = 2
 MOST_ITEMS = 100_000  # a higher `maximum` is that of the number's type, not a choice
 
 _POSITIONS = frozenset({"number", "index", "position", "row", "line"})  # the first may be real
@@ -39,12 +42,35 @@ class Plan:
     calls: dict[ToolSpec, list[Call]]  # reads first
     skipped: dict[str, str]  # a tool's name, and why
 
+    places: Places
+    samples: Samples
+
     def in_order(self) -> list[Call]:
         """Every read answers once before the rest, so that a later call can be seen to sway it."""
-        first = [calls[0] for tool, calls in self.calls.items() if tool.effect == "read"]
-        return first + [
-            call for calls in self.calls.values() for call in calls if call not in first
-        ]
+        first = self.first_reads()
+        rest = (call for calls in self.calls.values() for call in calls if call not in first)
+        return [*first, *rest]
+
+    def first_reads(self) -> list[Call]:
+        return [calls[0] for tool, calls in self.calls.items() if tool.effect == "read"]
+
+    def informed(self, first: Call, answers: Answers, *, failed: bool) -> Iterator[Call]:
+        """A read's first call again, with values from other answers in place of guesses."""
+        planner, given = _Planner(first.tool, self.places), self.samples.of(first.tool)[0]
+        offers = {
+            p.name: [v for v in answers.offer(first.tool, p) if planner.fits(p, v)]
+            for p in first.tool.parameters()
+            if p.required and p.name not in given and planner.is_guess(p, first, failed=failed)
+        }
+        for rank in range(MOST_OF_A_KIND):
+            if known := {name: v[min(rank, len(v) - 1)] for name, v in offers.items() if v}:
+                yield Call(first.tool, "valid", first.arguments | known)
+
+    def start_from(self, call: Call) -> None:
+        """Plan a read's calls anew, around arguments that worked."""
+        _, *others = self.samples.of(call.tool)
+        _, *rest = _Planner(call.tool, self.places).calls([call.arguments, *others])
+        self.calls[call.tool] = [call, *rest]
 
 
 def plan(
@@ -56,7 +82,8 @@ def plan(
     # Reads go first, and the plainest of them first of all, to be compared with later on.
     chosen.sort(key=lambda t: (t.effect != "read", sum(p.required for p in t.parameters())))
     places = Places(folders)
-    return Plan({tool: _Planner(tool, places).calls(samples.of(tool)) for tool in chosen}, skipped)
+    calls = {tool: _Planner(tool, places).calls(samples.of(tool)) for tool in chosen}
+    return Plan(calls, skipped, places, samples)
 
 
 def _objection(tool: ToolSpec, allow: Sequence[str]) -> str:
@@ -72,17 +99,7 @@ def _objection(tool: ToolSpec, allow: Sequence[str]) -> str:
         return ""
     if tool.effect != "read":
         return "not marked read-only"
-    action = action_of(tool)
-    verbs = [action.verb, *(action.described.verbs[:1] if action.described else ())]
-    if any(verb and verb.effect == "destroy" for verb in verbs):
-        return "marked read-only, but says that it deletes"
-    return ""
-
-
-def seems_to_read(tool: ToolSpec) -> bool:
-    """Whether its verb reads, and no annotation says either way."""
-    is_marked = tool.annotations.keys() & {"readOnlyHint", "destructiveHint"}
-    return not is_marked and action_of(tool).effect == "read"
+    return "marked read-only, but says that it deletes" if says_it_deletes(tool) else ""
 
 
 def _is_amount(name: str) -> bool:
@@ -120,6 +137,9 @@ class _Planner:
                 calls.append(Call(self.tool, "missing", rest, parameter.name))
         calls += self._breaking("mistyped", faults.mistyped, base)
         calls += self._breaking("out-of-range", faults.out_of_range, base)
+        calls += islice(self._impossible(base), MOST_OF_A_KIND)
+        if self.tool.effect == "read":  # a write that lost its filter would act on everything
+            calls += islice(self._misspelt(base), 2 * MOST_MISSPELT)
         # Where a made-up identifier makes two calls the same, the one that says so is kept.
         unique = {compact_json(call.arguments): call for call in calls}
         return list(unique.values())
@@ -135,7 +155,7 @@ class _Planner:
         else:
             made = made_up(self.root, schema, parameter.name)
             offered = [*self.places.offer(self.tool, parameter), *stated(schema)]
-        yield from (value for value in offered if self._fits(parameter, value))
+        yield from (value for value in offered if self.fits(parameter, value))
         yield made
 
     def _described(self, parameter: Parameter) -> Schema:
@@ -153,7 +173,7 @@ class _Planner:
         """Another choice of the author's, since state shows only when something changes."""
         for parameter in parameters:
             for value in stated(self._described(parameter)):
-                if value != base[parameter.name] and self._fits(parameter, value):
+                if value != base[parameter.name] and self.fits(parameter, value):
                     yield base | {parameter.name: value}
 
     def _largest(self, base: Arguments) -> Iterator[Arguments]:
@@ -164,7 +184,7 @@ class _Planner:
                 most
                 and most <= MOST_ITEMS
                 and _is_amount(parameter.name)
-                and self._fits(parameter, most)
+                and self.fits(parameter, most)
             ):
                 yield base | {parameter.name: most}
 
@@ -175,14 +195,43 @@ class _Planner:
             Call(self.tool, kind, base | {parameter.name: value}, parameter.name)
             for parameter in self.parameters
             for value in values(settled(self.root, parameter.schema))
-            if value is not None and not self._fits(parameter, value)
+            if value is not None and not self.fits(parameter, value)
         )
         return islice(calls, MOST_OF_A_KIND)
+
+    def _impossible(self, base: Arguments) -> Iterator[Call]:
+        for parameter in self.parameters:
+            for value in faults.impossible(self._described(parameter)):
+                if self.fits(parameter, value):
+                    arguments = base | {parameter.name: value}
+                    yield Call(self.tool, "impossible", arguments, parameter.name)
+
+    def _misspelt(self, base: Arguments) -> Iterator[Call]:
+        """An optional argument as it is spelt, to see what it does, and then misspelt."""
+        names = {parameter.name for parameter in self.parameters}
+        if self.root.get("additionalProperties", False) is not False:
+            return  # it says that it takes other names
+        for parameter in sorted(self.parameters, key=lambda p: "default" in p.schema):
+            name, wrong = parameter.name, faults.misspelt(parameter.name)
+            if name in base or wrong in names or faults.role(name) == "place":
+                continue
+            values = (v for v in self._values(parameter) if v != parameter.schema.get("default"))
+            for value in islice((v for v in values if self.fits(parameter, v)), 1):
+                yield Call(self.tool, "valid", base | {name: value})
+                yield Call(self.tool, "unknown", base | {wrong: value}, name)
+
+    def is_guess(self, parameter: Parameter, call: Call, *, failed: bool) -> bool:
+        """Whether its value in `call` may name nothing. An example is trusted until it fails."""
+        schema, value = self._described(parameter), call.arguments[parameter.name]
+        if {"enum", "const"} & {*schema} or value in self.places.offer(self.tool, parameter):
+            return False
+        is_made_up = value == made_up(self.root, schema, parameter.name)
+        return failed or (is_made_up and bool(faults.role(parameter.name)))
 
     def _non_existent(self, base: Arguments) -> Iterator[Call]:
         for parameter in sorted(self.parameters, key=lambda p: not faults.role(p.name)):
             name = parameter.name
-            values = (v for v in self._absent(parameter, base) if self._fits(parameter, v))
+            values = (v for v in self._absent(parameter, base) if self.fits(parameter, v))
             for value in islice(values, 1):
                 yield Call(self.tool, "non-existent", base | {name: value}, name)
 
@@ -198,6 +247,6 @@ class _Planner:
         elif words(self.tool.name)[-2:] == ["get", name] and not name.endswith("s"):
             yield from faults.absent(self.root, schema, "id", base[name], self.word)
 
-    def _fits(self, parameter: Parameter, value: Any) -> bool:
+    def fits(self, parameter: Parameter, value: Any) -> bool:
         violations = self.validator.violations({parameter.name: value})
         return all(wrong.at[:1] != (parameter.name,) for wrong in violations)

@@ -1,19 +1,19 @@
 """Make a plan's calls, and judge what was seen."""
 
 import asyncio
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from toolhone.checks.meaning.action import action_of
 from toolhone.checks.wording.phrases import word_set
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Finding
 from toolhone.core.rule import load_rules
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, compact_json
 from toolhone.core.words import words
+from toolhone.probe.answers import object_of
 from toolhone.probe.attempt import Attempt
+from toolhone.probe.known import Answers
 from toolhone.probe.plan import Call, Plan
 
 RULES = "toolhone.probe.rules"
@@ -21,7 +21,6 @@ MOST_WATCHED = 16  # reads that are repeated after other calls
 MOST_HANGS = 2  # of one tool, before the rest of its calls are dropped
 SETTLE_SECONDS = 1.1  # long enough for a clock to show itself
 
-_CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\d{10,}|[\d.]+ ?(?:ms|s|sec\w*|min\w*)\b")
 _RECORDS_CALLS = word_set("history log logs stats statistics usage metrics recent quota rate audit")
 _SELECTS = word_set(
     "select switch use choose activate cd chdir checkout focus current active default"
@@ -42,9 +41,11 @@ class Run:
 
     async def follow(self, plan: Plan, on_progress: Callable[[int, int], None]) -> None:
         try:
+            await self._first_reads(plan)
+            first = plan.first_reads()
             for done, call in enumerate(calls := plan.in_order()):
                 on_progress(done, len(calls))
-                if self._hangs[call.tool] < MOST_HANGS:
+                if call not in first and self._hangs[call.tool] < MOST_HANGS:
                     await self._probe(call)
         except ToolhoneError as error:
             self.stopped = error.message
@@ -58,7 +59,29 @@ class Run:
                     alike = (f for f in found if f.severity is worst.severity)
                     yield replace(worst, parts=tuple({p: 0 for f in alike for p in f.parts}))
 
-    async def _probe(self, call: Call) -> None:
+    async def _first_reads(self, plan: Plan) -> None:
+        """Call each read once, and again with what the others returned, as a model would."""
+        answers, tried = Answers(), set[tuple[str, str]]()
+
+        async def works(call: Call) -> bool:
+            key = (call.tool.name, compact_json(call.arguments))
+            if key in tried or self._hangs[call.tool] >= MOST_HANGS:
+                return False
+            tried.add(key)
+            if (attempt := await self._probe(call)).succeeded:
+                answers.add(call.tool, attempt.data, attempt.text)
+            return attempt.succeeded
+
+        waiting = {first: not await works(first) for first in plan.first_reads()}
+        for _ in range(2):  # an id may lead to another
+            for first, failed in list(waiting.items()):
+                for call in plan.informed(first, answers, failed=failed):
+                    if await works(call):
+                        plan.start_from(call)
+                        del waiting[first]
+                        break
+
+    async def _probe(self, call: Call) -> Attempt:
         if self._restarted:  # that loses state, so the answers to compare with are taken anew
             stale, self._watched, self._restarted = self._watched, [], False
             for before in stale:
@@ -67,6 +90,7 @@ class Run:
         if attempt.succeeded and call.kind in ("valid", "non-existent"):
             await self._compare(attempt)
             await self._watch(attempt)
+        return attempt
 
     async def _attempt(self, call: Call, *, keep: bool = True) -> Attempt:
         try:
@@ -101,7 +125,7 @@ class Run:
             and len(first.text) < 100_000
             and not _RECORDS_CALLS & set(words(tool.name))
             and all(seen.call.tool != tool for seen in self._watched)
-            and _same(first, await self._attempt(first.call, keep=False))
+            and first.answers_as(await self._attempt(first.call, keep=False))
         ):
             self._watched.append(first)
 
@@ -110,26 +134,22 @@ class Run:
             if self._restarted:
                 return
             after = await self._attempt(before.call, keep=False)
-            if _same(before, after):
+            if before.answers_as(after):
                 continue
             self._watched.remove(before)
             if not _is_unrelated(before.call.tool, between.call.tool):
                 await self._watch(after)
             elif after.succeeded:
                 await asyncio.sleep(SETTLE_SECONDS)
-                if _same(after, await self._attempt(before.call, keep=False)):
+                if after.answers_as(await self._attempt(before.call, keep=False)):
                     self.attempts[before.call.tool].append(
                         replace(after, changed_from=(before, between))
                     )
 
 
-def _same(one: Attempt, other: Attempt) -> bool:
-    return other.succeeded and _CLOCK.sub("", one.text) == _CLOCK.sub("", other.text)
-
-
 def _is_unrelated(read: ToolSpec, other: ToolSpec) -> bool:
     """A write may change what any read shows, unless it only chooses what later calls act on."""
     named = set(words(other.name))
-    apart = not set(action_of(read).object) & set(action_of(other).object)
+    apart = not object_of(read) & object_of(other)
     sets_one_thing = "set" in named and len(other.parameters()) == 1 and apart
     return other.effect == "read" or bool(named & _SELECTS) or sets_one_thing

@@ -3,14 +3,18 @@
 import json
 import math
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
+from random import Random
 from typing import Any
+
+from rstr import Xeger
 
 from toolhone.core.parameters import Schema, declared_types, flatten, properties, required_names
 from toolhone.core.validation import InvalidSchemaError, Validator
 from toolhone.core.words import words
-from toolhone.probe.patterns import matching
 
 LONGEST = 2_000  # characters or items of a made-up value
 _DEEPEST = 5
@@ -36,7 +40,7 @@ EXAMPLE = re.compile(
     r"(?i)(?:\be\.?g\b\.?|\bfor example|\bexamples?\b|\bsuch as|\bdefaults?(?: to| is|:)|例如|比如)"
     r"""[\s,:：，]*(?:["'`“‘]([^"'`”’\n]{1,200})["'`”’]|(\[[^\n]{0,200}?\]|[^\s,;()，。、）]{1,200}))"""
 )
-_LAYOUT = re.compile(r"(?i)\b(?:yyyy|dd|mm|hh)(?:[-/.:T ]?(?:yyyy|dd|mm|hh|ss))+Z?\b")
+LAYOUT = re.compile(r"(?i)\b(?:yyyy|dd|mm|hh)(?:[-/.:T ]?(?:yyyy|dd|mm|hh|ss))+Z?\b")
 _MOMENT = {"yyyy": "2024", "mm": "01", "dd": "15", "hh": "09", "ss": "00"}
 _QUOTED = re.compile(r"""(?<!\w)["']([\w./-]{2,40})["'](?!\w)""")
 
@@ -79,10 +83,10 @@ def stated(schema: Schema) -> Iterator[Any]:
     examples = [quoted or bare.strip("`\"'").rstrip(".") for quoted, bare in EXAMPLE.findall(about)]
     moments = [
         re.sub("(?i)yyyy|mm|dd|hh|ss", lambda part: _MOMENT[part[0].lower()], layout)
-        for layout in _LAYOUT.findall(about)
+        for layout in LAYOUT.findall(about)
     ]
     offered = (*examples, *moments, *_QUOTED.findall(about))
-    for text in filter(lambda text: not _LAYOUT.fullmatch(text), offered):
+    for text in filter(lambda text: not LAYOUT.fullmatch(text), offered):
         if kind_of(schema) == "string":
             yield text
         else:
@@ -118,11 +122,39 @@ def made_up(root: Schema, node: Any, name: str, word: str = "test", depth: int =
     text = text.ljust(least, "x")[: size(schema, "maxLength")]
     if isinstance(pattern := schema.get("pattern"), str):
         fits = validator_of({"pattern": pattern}).accepts
-        # A long one first, which is less likely to name something real.
-        others = (matching(pattern, length) for length in (max(least, len(text)), least))
         most = size(schema, "maxLength") or LONGEST
-        return next((t for t in (text, *others) if t and len(t) <= most and fits(t)), text)
+        texts = chain([text], _matching(pattern, len(text)))
+        return next((t for t in texts if max(least, 1) <= len(t) <= most and fits(t)), text)
     return text
+
+
+def _matching(pattern: str, length: int) -> Iterator[str]:
+    """Long ones first, which are less likely to name something real."""
+    pattern = re.sub(r"\(\?<(?=\w)", "(?P<", pattern[:LONGEST])
+    for seed, repeats in enumerate([length] * 5 + [1] * 5):
+        with suppress(re.error, LookupError, OverflowError, RecursionError, ValueError):
+            with warnings.catch_warnings(action="ignore"):
+                text = Xeger(_Choices(seed, repeats), star_plus_limit=LONGEST).xeger(pattern)
+            yield text
+
+
+class _Choices(Random):
+    """Repeats a part so many times if the pattern lets it, and gives up on a vast text."""
+
+    def __init__(self, seed: int, repeats: int) -> None:
+        super().__init__(seed)
+        self._repeats, self._made = repeats, 0
+
+    def randint(self, a: int, b: int) -> int:
+        count = min(max(a, self._repeats), b)
+        self._made += count
+        if self._made > LONGEST:
+            raise OverflowError
+        return count
+
+    def choice(self, seq: Any) -> Any:
+        plain = sorted(each for each in seq if isinstance(each, str) and each.isalnum())
+        return super().choice(plain or seq)
 
 
 def bound(schema: Schema, key: str) -> float | None:

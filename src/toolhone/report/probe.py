@@ -13,7 +13,7 @@ from toolhone.report.terminal import one_line, paint, table
 from toolhone.sources import Source
 
 _INDENT = " " * 9
-_MENDED = ("schema-not-enforced", "result-over-budget", "error-without-next-step")
+_PROXY_FIXES = ("schema-not-enforced", "result-over-budget", "error-without-next-step")
 
 
 def render(report: ProbeReport, source: Source, *, detailed: bool, colour: bool) -> str:
@@ -28,13 +28,15 @@ def render(report: ProbeReport, source: Source, *, detailed: bool, colour: bool)
         ]
         body = table(["tool", "kind", "arguments"], rows)
         last = (
-            "Nothing was called. In a run, reads that succeed are also repeated between the others."
+            "Nothing was called. In a run, reads are also repeated, and tried with values that "
+            "other reads return."
         )
     else:
         groups = by_cause(checked.findings, detailed=detailed)
         body = [line for group in groups for line in _entry(group, detailed, colour)]
         last = tally(checked.findings, detailed=detailed)
-        last += f"; {checked.suppressed:,} suppressed" * bool(checked.suppressed)
+        if checked.suppressed:
+            last += f"; {checked.suppressed:,} suppressed"
     blocks = [body, _not_covered(report, detailed)]
     onward = map(one_line, [] if report.dry_run else _onward(report, source))
     if not any(blocks):
@@ -46,7 +48,9 @@ def render(report: ProbeReport, source: Source, *, detailed: bool, colour: bool)
 
 
 def _onward(report: ProbeReport, source: Source) -> Iterator[str]:
-    if any(f.rule in _MENDED and f.severity is not Severity.HINT for f in report.checked.findings):
+    if any(
+        f.rule in _PROXY_FIXES and f.severity is not Severity.HINT for f in report.checked.findings
+    ):
         yield "If you cannot change the server, a proxy adds validation, bounds and next steps:"
         yield f"  {source.command_line('serve')}"
     yield f"Next: {source.command_line('draft', '--out', unused('suite.yaml'))}"
@@ -55,8 +59,9 @@ def _onward(report: ProbeReport, source: Source) -> Iterator[str]:
 def _entry(group: Sequence[Finding], detailed: bool, colour: bool) -> list[str]:
     """One cause, with commands that are never wrapped, so that they can be pasted."""
     shown = group if detailed or group[0].severity is Severity.ERROR else group[:1]
-    placeless = [replace(found, location=Location("")) for found in shown]  # the title has it
-    lines = finding_lines(placeless, detailed=detailed, colour=colour)
+    # The title names the server, so only a line of its source is worth showing.
+    placed = [f if f.location.line else replace(f, location=Location("")) for f in shown]
+    lines = finding_lines(placed, detailed=detailed, colour=colour)
     if others := [found.subject for found in group[len(shown) :]]:
         lines.append(_INDENT + one_line(f"The same in {listing(others, most=6)}."))
     for found in shown:

@@ -69,6 +69,15 @@ def gather(inputs: Inputs, config: Config, exclude: Sequence[str] = ()) -> Gathe
     return found
 
 
+def placed(tools: Sequence[ToolSpec], source: Source, inputs: Inputs) -> list[ToolSpec]:
+    """A live source's tools, each knowing where it is defined."""
+    return _labelled(tools, source.label)
+
+
+def _labelled(tools: Sequence[ToolSpec], label: str, server: str = "") -> list[ToolSpec]:
+    return [ToolSpec(t.definition, replace(t.origin, label=label, server=server)) for t in tools]
+
+
 class _Gatherer:
     def __init__(self, inputs: Inputs, corpus: Corpus, exclude: Sequence[str]) -> None:
         self.inputs, self.corpus = inputs, corpus
@@ -181,8 +190,9 @@ class _Gatherer:
         if not tools and not name:
             fix = "Check its options and credentials; some servers hide their tools without them."
             raise ToolhoneError("NO_TOOLS", f"{label} lists no tools.", fix)
-        origins = (replace(tool.origin, label=label, server=name) for tool in tools)
-        return about, [ToolSpec(t.definition, o) for t, o in zip(tools, origins, strict=True)]
+        if isinstance(source, Source) and not name:
+            return about, placed(tools, source, self.inputs)
+        return about, _labelled(tools, label, name)
 
     def _keep(self, server: Server, tools: list[ToolSpec]) -> str:
         self.corpus.servers.append(server)

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -13,6 +14,8 @@ def result_breaks_schema(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterato
     """A result breaks the tool's own `outputSchema`.
 
     MCP requires a success to conform. The official clients check it, and throw the result away.
+    The TypeScript client also checks an error's `structuredContent`, and the model then never
+    learns what went wrong.
 
     Fix: Return `structuredContent` that fits the schema, or correct the schema.
     """
@@ -20,10 +23,13 @@ def result_breaks_schema(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterato
         return
     validator = validator_of(tool.output_schema, "The result")
     for attempt in attempts:
-        if not attempt.accepted:
-            continue
-        if attempt.result.data is None and not validator.accepts(None):
+        data = attempt.result.data
+        if data is None and attempt.accepted and not validator.accepts(None):
             yield attempt.problem("it sent no `structuredContent`.")
-        elif wrong := validator.violations(attempt.result.data):
-            said = " ".join(violation.message for violation in wrong[:3])
-            yield attempt.problem(f"its result did not fit: {mask_secrets(said)}")
+        elif data is not None and (wrong := validator.violations(data)):
+            said = mask_secrets(" ".join(violation.message for violation in wrong[:3]))
+            if attempt.accepted:
+                yield attempt.problem(f"its result did not fit: {said}")
+            else:
+                problem = attempt.problem(f"its error's data did not fit: {said}", Severity.WARNING)
+                yield replace(problem, fix="Leave `structuredContent` out of errors.")

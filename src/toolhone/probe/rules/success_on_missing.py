@@ -1,18 +1,18 @@
 from collections.abc import Iterator, Sequence
 
-from toolhone.checks.meaning.action import action_of
-from toolhone.checks.meaning.vocabulary import concepts
 from toolhone.checks.wording.phrases import Phrases, word_set
+from toolhone.core.effects import verb_of, worded_effect
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
+from toolhone.core.words import terms
 from toolhone.probe import answers
 from toolhone.probe.attempt import Attempt
 from toolhone.probe.faults import role
 
-_MAKES = word_set(
-    "create add write init import upload download export generate copy backup capture apply manage"
-)
+_MAKES = word_set("create add insert write save put set upload copy send post 创建 新建 添加 上传")
+_CHANGES = word_set("update edit modify patch 更新 修改")
+_GETS = word_set("get read fetch show view describe retrieve lookup inspect 获取 读取 查看")
 _NO_EFFECT = Phrases(
     r'(?:deleted|removed|updated|found|exists?|existed|changed|count|affected)"?: ?(?:false|0|\[\])'
 )
@@ -34,25 +34,25 @@ def success_on_missing(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[
 
 
 def _level(attempt: Attempt) -> Severity | None:
-    call, verb = attempt.call, answers.verb_of(attempt.call)
+    call, verb = attempt.call, verb_of(attempt.call.tool)
     admits = answers.says_nothing_was_there(attempt.text) or _NO_EFFECT.search(attempt.text)
     if admits or answers.is_question(call):
         return None
     is_key = role(call.parameter) == "key"
-    action = action_of(call.tool)
-    if call.tool.effect != "read" and action.effect != "read":
-        if verb in _MAKES or not action.effect or (action.named and action.named.text == "set"):
+    effect = worded_effect(call.tool)
+    if call.tool.effect != "read" and effect != "read":
+        if verb in _MAKES or not effect:
             # It may be making what is named. An id of another thing is what it adds to.
-            other = not concepts(call.parameter) & {*action.object}
+            other = not set(terms(call.parameter)) & answers.object_of(call.tool)
             return Severity.HINT if is_key and other and "key" not in call.parameter else None
-        return Severity.WARNING if is_key or verb in ("delete", "clear", "update") else None
+        return Severity.WARNING if is_key or effect == "destroy" or verb in _CHANGES else None
     # An empty list is a fair answer to a search, a filter or a batch.
     one = not isinstance(call.arguments[call.parameter], list)
     needed = any(p.required and p.name == call.parameter for p in call.tool.parameters())
-    if not (one and needed and verb in ("get", "list")):
+    if not (one and needed and (verb in _GETS or verb == "list")):
         return None
     if answers.is_empty(
         attempt.data if attempt.data is not None else attempt.text.replace("null", "")
     ):
-        return Severity.WARNING if verb == "get" and role(call.parameter) else Severity.HINT
-    return Severity.WARNING if is_key and verb == "get" else None
+        return Severity.WARNING if verb in _GETS and role(call.parameter) else Severity.HINT
+    return Severity.WARNING if is_key and verb in _GETS else None

@@ -21,5 +21,7 @@ def traceback_error(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Pro
             continue
         if answers.has_stack(attempt.text):
             yield attempt.problem(f"it answered with a stack trace: {attempt.quote()}")
+        elif attempt.result.code == "INTERNAL_ERROR":  # a Toolset keeps the trace for its log
+            yield attempt.problem(f"it raised an exception of its own: {attempt.quote()}")
         elif answers.is_programming_slip(attempt.text):
             yield attempt.problem(f"it answered with a raw exception: {attempt.quote()}")
