@@ -6,6 +6,7 @@ import pytest
 from tests.mcp.servers import HERE, about
 from tests.support import tool
 from toolhone import ToolhoneError
+from toolhone.core.tools import server_info
 from toolhone.sources import open_source, parse_source
 from toolhone.sources.opening import outside_data
 
@@ -55,7 +56,7 @@ async def test_python_starts_afresh_in_a_workdir_with_its_own_modules(target, pr
 
 async def test_a_function_is_given_the_workdir(project):
     async with open_source(f"{project}/counter_tools.py:build", workdir=project / "work") as tools:
-        assert tools.name == "work"
+        assert server_info(tools).name == "work"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from toolhone.core.documents import Document, depth_exceeds, too_deep
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import listing, plural
 from toolhone.core.toolfiles import no_tools, tools_of
-from toolhone.core.tools import ToolSource, ToolSpec
+from toolhone.core.tools import ToolSource, ToolSpec, server_info
 from toolhone.sources.configured import project_server, require_project_server
 from toolhone.sources.files import FileReader
 from toolhone.sources.opening import open_source
@@ -174,19 +174,15 @@ class _Gatherer:
 
     async def _list(self, source: Any, name: str = "") -> tuple[Server, list[ToolSpec]]:
         if isinstance(source, ToolSource):
-            label = str(getattr(source, "name", "") or type(source).__name__)
+            label = server_info(source).name or type(source).__name__
         else:
             source = self.inputs.parse(source)
             self.found.live.append(source)
             label = name or source.label
         async with open_source(source) as opened:
             tools = await opened.list_tools()
-            about = Server(
-                label,
-                getattr(opened, "instructions", "") or "",
-                getattr(opened, "protocol_version", ""),
-                getattr(opened, "noise", ()),
-            )
+            info = server_info(opened)
+        about = Server(label, info.instructions, info.protocol_version, info.noise)
         if not tools and not name:
             fix = "Check its options and credentials; some servers hide their tools without them."
             raise ToolhoneError("NO_TOOLS", f"{label} lists no tools.", fix)

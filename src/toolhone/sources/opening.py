@@ -60,7 +60,7 @@ async def open_source(
     """With a `workdir`, the source starts from fresh state and works in that folder.
 
     A `ToolSource` is used as it is. `served` says that clients will come and go while it is open.
-    `isolated` gives a Python source a process of its own, for one call at a time.
+    `isolated` gives a Python source a process of its own.
     """
     if isinstance(overlay, str | os.PathLike):
         from toolhone.toolset.overlay import Overlay
@@ -85,8 +85,8 @@ def _build(source: Source, workdir: Path | None, served: bool, isolated: bool) -
     from toolhone.sources.python import load_kit, load_object
 
     if source.kind == "python":
-        if isolated:
-            return Isolated(text, base, source.timeout or TIMEOUT)
+        if isolated or workdir or source.timeout or source.env:
+            return Isolated(text, base, source.timeout or TIMEOUT, workdir, source.env)
         return load_object(text, base, workdir)
     if source.kind == "kit":
         return load_kit(text, workdir or base, served)

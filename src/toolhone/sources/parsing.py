@@ -119,9 +119,11 @@ def one_source(
     if bool(text) == bool(command):
         raise ToolhoneError("USAGE", "Give one source of tools.", FORMS)
     source = parse_source(text or command, env=env, headers=headers, timeout=timeout)
-    for flag, given, kind in (("env", source.env, "command"), ("header", source.headers, "url")):
-        if given and source.kind != kind:
-            whose = "a URL" if kind == "url" else "a command after `--`"
+    for flag, given, kinds, whose in (
+        ("env", source.env, ("command", "python"), "a server that toolhone starts"),
+        ("header", source.headers, ("url",), "a URL"),
+    ):
+        if given and source.kind not in kinds:
             message = f"--{flag} is only for {whose}, and would not reach {source.label}."
             raise ToolhoneError("USAGE", message, "Leave it out.")
     return source
