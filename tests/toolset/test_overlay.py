@@ -7,7 +7,7 @@ import pytest
 from tests.support import tool
 from tests.toolset.fakes import Echo
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.tools import ToolResult
+from toolhone.core.tools import ToolResult, ToolSpec
 from toolhone.toolset.overlay import Overlay
 
 READ = {"annotations": {"readOnlyHint": True}}
@@ -209,3 +209,27 @@ def test_an_entry_that_could_never_work_is_refused(source, entry, said):
 def test_a_section_that_is_commented_out_changes_nothing(source, tmp_path):
     (tmp_path / "o.yaml").write_text("version: 1\ntools:\n  # old_search: {hide: true}\n")
     assert Overlay.read(tmp_path / "o.yaml").rewrite(source.specs) == source.specs
+
+
+def test_an_entry_reaches_nested_parameters_single_hints_and_what_to_remove():
+    row = {"type": "object", "properties": {"field": {"type": "string"}}}
+    schema = {
+        "type": "object",
+        "properties": {"filters": {"type": "array", "items": {"$ref": "#/$defs/Row"}}},
+        "$defs": {"Row": row, "Unused": {}},
+    }
+    spec = ToolSpec({"name": "find", "inputSchema": schema, "annotations": {"title": "Find"}})
+    entry = {
+        "annotations": {"openWorldHint": False},
+        "remove": ["/inputSchema/$defs/Unused", "/inputSchema/$defs/GoneAlready"],
+        "parameters": {"filters[].field": {"enum": ["a", "b"], "required": True}},
+    }
+    (shown,) = overlay({"find": entry}).rewrite([spec])
+    field = {"type": "string", "enum": ["a", "b"]}
+    assert shown.input_schema["$defs"] == {
+        "Row": {"type": "object", "properties": {"field": field}, "required": ["field"]}
+    }
+    assert shown.annotations == {"title": "Find", "openWorldHint": False}
+    assert "Unused" in schema["$defs"]
+    with pytest.raises(ToolhoneError, match="only for a top-level parameter"):
+        overlay({"find": {"parameters": {"filters[].field": {"name": "key"}}}}).rewrite([spec])

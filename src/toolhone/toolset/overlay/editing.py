@@ -3,10 +3,21 @@
 import copy
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import reduce
+from operator import getitem
 from typing import Any
+from urllib.parse import quote
 
 from toolhone.core.documents import Pointer
-from toolhone.core.parameters import Schema, declared_types, flatten, properties, required_names
+from toolhone.core.parameters import (
+    Parameter,
+    Schema,
+    declared_types,
+    flatten,
+    follow,
+    properties,
+    required_names,
+)
 from toolhone.core.text import did_you_mean, listing, show
 from toolhone.core.tools import ToolSpec
 from toolhone.core.validation import InvalidSchemaError, Validator
@@ -30,43 +41,75 @@ _APPLIES_TO = {
 
 
 def edited(spec: ToolSpec, edit: Edit) -> ToolSpec:
+    spec = _base(spec, edit)
     definition = spec.definition | {k: edit[k] for k in ("name", "description") if k in edit}
-    if "effect" in edit:
-        definition["annotations"] = spec.annotations | EFFECT_HINTS[edit["effect"]]
-    if "schema" in edit or "parameters" in edit:
-        definition["inputSchema"] = _edited_schema(_base(spec, edit), edit.get("parameters", {}))
+    if hints := EFFECT_HINTS.get(edit.get("effect", ""), {}) | edit.get("annotations", {}):
+        definition["annotations"] = spec.annotations | hints
+    if changes := edit.get("parameters"):
+        schema = copy.deepcopy(spec.input_schema)
+        for parameter in reversed(spec.parameters(nested=True)):  # an outer edit may move it
+            if parameter.is_nested and parameter.path in changes:
+                _edit_nested(schema, parameter, changes[parameter.path])
+        definition["inputSchema"] = _edited_schema(schema, changes)
     return ToolSpec(definition, replace(spec.origin, entry=None, shape="mcp"))
 
 
 def misfits(spec: ToolSpec, edit: Edit) -> Iterator[Misfit]:
     """Pointers start at the tool's entry."""
-    schema = _base(spec, edit)
-    known, edits = properties(schema), edit.get("parameters", {})
-    shown = [edits.get(n, {}).get("name", n) for n in known if not is_withheld(edits.get(n, {}))]
+    spec = _base(spec, edit)
+    schema, edits = spec.input_schema, edit.get("parameters", {})
+    top = properties(schema)
+    known = {p.path: _at(spec.definition, p.pointer) for p in spec.parameters(nested=True)} | top
+    shown = [edits.get(n, {}).get("name", n) for n in top if not is_withheld(edits.get(n, {}))]
     for name, change in edits.items():
         at, label = ("parameters", name), f"`{spec.name}.{name}`"
         if name not in known:
             advice = did_you_mean(name, known) or f" It has {listing(known, most=20) or 'none'}."
             yield at, f"`{spec.name}` has no parameter `{name}`.{advice}"
             continue
+        if name not in top:
+            for key in sorted(change.keys() & {"name", "hide", "value", "default"}):
+                yield (*at, key), f"{label}: `{key}` is only for a top-level parameter."
         if shown.count(change.get("name")) > 1:
             yield (*at, "name"), f"{label} would share the name `{change['name']}` with another."
         needed = name in required_names(schema) and change.get("required", True)
         if change.get("hide") and needed and not change.keys() & {"value", "default"}:
             yield (*at, "hide"), f"{label} is required, so it can be hidden only with a `value`."
-        for key, problem in _value_misfits(schema, name, change):
-            yield (*at, *key), f"{label}: {problem}"
+        for step, problem in _value_misfits(schema, known[name], change):
+            yield (*at, *step), f"{label}: {problem}"
     if "schema" in edit and (problem := _why_invalid(schema)):
         yield ("schema",), f"The `schema` of `{spec.name}` is not valid: {problem}."
 
 
-def _base(spec: ToolSpec, edit: Edit) -> Schema:
-    schema: Schema = edit.get("schema", spec.input_schema)
-    return schema
+def _base(spec: ToolSpec, edit: Edit) -> ToolSpec:
+    """The tool after `schema` and `remove`. What is gone already is no fault."""
+    if not edit.keys() & {"schema", "remove"}:
+        return spec
+    definition = dict(spec.definition)
+    if "schema" in edit:
+        definition["inputSchema"] = edit["schema"]
+    definition = copy.deepcopy(definition)
+    targets = (follow(definition, "#" + quote(pointer)) for pointer in edit.get("remove", ()))
+    # From the last, so that the indices of a list stay true.
+    for at in sorted({target[0] for target in targets if target}, reverse=True):
+        del _at(definition, at[:-1])[at[-1]]
+    return ToolSpec(definition, spec.origin)
 
 
-def _edited_schema(original: Schema, edits: dict[str, Edit]) -> Schema:
-    schema, shown, required = copy.deepcopy(original), {}, []
+def _at(data: Any, pointer: Pointer) -> Any:
+    return reduce(getitem, pointer, data)
+
+
+def _edit_nested(root: Schema, parameter: Parameter, change: Edit) -> None:
+    owner, name = _at(root, parameter.pointer[1:-2]), parameter.name
+    owner["properties"][name] = _edited_parameter(root, owner["properties"][name], change)
+    if "required" in change and change["required"] != (name in required_names(owner)):
+        others = [other for other in required_names(owner) if other != name]
+        owner["required"] = [*others, name] if change["required"] else others
+
+
+def _edited_schema(schema: Schema, edits: dict[str, Edit]) -> Schema:
+    shown, required = {}, []
     for name, written in properties(schema).items():
         change = edits.get(name, {})
         if is_withheld(change):
@@ -101,9 +144,8 @@ def _is_enum_of_items(schema: Schema, change: Edit) -> bool:
     return is_list and "enum" in change and not isinstance(change["enum"][0], list)
 
 
-def _value_misfits(root: Schema, name: str, change: Edit) -> Iterator[tuple[Pointer, str]]:
+def _value_misfits(root: Schema, written: Any, change: Edit) -> Iterator[tuple[Pointer, str]]:
     """An overlay can only narrow: the server would refuse anything wider."""
-    written = properties(root)[name]
     before, after = flatten(root, written)[1], _edited_parameter(root, written, change)
     if problem := _why_invalid({key: change[key] for key in NARROWING if key in change}):
         yield (), f"{problem}."

@@ -18,6 +18,7 @@ Misfit = tuple[Pointer, str]
 _TEXT = {"type": "string"}
 _NAME = {"type": "string", "minLength": 1}
 _FLAG = {"type": "boolean"}
+_HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 _COUNT = {"type": "integer", "minimum": 0}
 
 LOWER_BOUNDS = ("minimum", "minLength", "minItems")
@@ -52,11 +53,13 @@ def _each(schema: Schema) -> Schema:
 _PARAMETER = _record(
     {"name": _NAME, "hide": _FLAG, "value": {}, "required": _FLAG, **DESCRIBING, **NARROWING}
 )
-_TOOL = _record({
+TOOL_ENTRY = _record({
     "name": _NAME,
     "description": _TEXT,
     "hide": _FLAG,
     "effect": {"enum": list(EFFECT_HINTS)},
+    "annotations": _record({"title": _TEXT, **dict.fromkeys(_HINTS, _FLAG)}),
+    "remove": {"type": "array", "items": {"type": "string", "pattern": "^/[^/]+/"}},
     "schema": {"type": "object", "properties": {"type": {"const": "object"}}},
     "parameters": _each(_PARAMETER),
 })  # fmt: skip
@@ -67,7 +70,7 @@ _OR_EMPTY = {"type": ["object", "null"]}  # as YAML reads a section that is all 
 OVERLAY_SCHEMA = _record(
     {
         "version": {"const": VERSION},
-        "tools": _each(_TOOL) | _OR_EMPTY,
+        "tools": _each(TOOL_ENTRY) | _OR_EMPTY,
         "merge": _each(_MERGE) | _OR_EMPTY,
     },
     "version",

@@ -74,7 +74,8 @@ def _parameter(name: str, members: Mapping[str, ToolSpec]) -> Schema:
             form = dict(known[name]) if isinstance(known[name], dict) else {}
             meanings.setdefault(str(form.pop("description", "")).strip(), []).append(action)
             form.pop("title", None)
-            forms += [form] * (form not in forms)
+            if form not in forms:
+                forms.append(form)
     about = " ".join(
         text
         if len(actions) == len(members)

@@ -3,17 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from toolhone.core.documents import Document, Pointer, parse_documents, read_document
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_text
+from toolhone.core.parameters import properties
 from toolhone.core.text import did_you_mean, listing, show
-from toolhone.core.tools import ToolSource, ToolSpec
-from toolhone.core.validation import refuse, require_valid
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.validation import Validator, refuse, require_valid
 from toolhone.core.yaml_text import dump_yaml
+from toolhone.toolset.arguments import require_arguments, validator_if_usable
+from toolhone.toolset.errors import ToolError, error_result, invalid_params, unknown_tool
 from toolhone.toolset.overlay import editing, merging
 from toolhone.toolset.overlay.form import ACTION, OVERLAY_SCHEMA, VERSION, Edit, Misfit, is_withheld
 
@@ -76,9 +80,7 @@ class Overlay:
 
     async def wrap(self, source: ToolSource) -> ToolSource:
         """`source` as the overlay shows it. Raises at once if the overlay does not fit."""
-        from toolhone.toolset.overlay.overlaid import Overlaid
-
-        overlaid = Overlaid(source, self)
+        overlaid = _Overlaid(source, self)
         await overlaid.list_tools()
         return overlaid
 
@@ -127,6 +129,11 @@ class Overlay:
             if tool in alone and uses[edit.get("name", "")] > 1:
                 yield (*at, "name"), f"`{tool}` would share the name `{edit['name']}` with another."
             yield from (((*at, *on), why) for on, why in editing.misfits(by_name[tool], edit))
+        yield from self._merge_misfits(by_name, uses)
+
+    def _merge_misfits(
+        self, by_name: Mapping[str, ToolSpec], uses: Counter[str]
+    ) -> Iterator[Misfit]:
         merges = Counter(t for entry in self.merges.values() for t in entry["actions"].values())
         for group, entry in self.merges.items():
             at = ("merge", group)
@@ -150,3 +157,85 @@ def _name_misfits(at: Pointer, name: str) -> Iterator[Misfit]:
 def _no_tool(name: str, known: Mapping[str, ToolSpec]) -> str:
     advice = did_you_mean(name, known) or f" It has {listing(known, most=12) or 'none'}."
     return f"The source has no tool `{name}`.{advice}"
+
+
+class _Overlaid:
+    """It enforces what the overlay changes, and passes every other call on as it came."""
+
+    def __init__(self, source: ToolSource, overlay: Overlay) -> None:
+        self._source = source
+        self._overlay = overlay
+        self._shown: dict[str, _Tool] = {}
+        self._edited: dict[str, _Tool] = {}  # by original name
+
+    async def list_tools(self) -> Sequence[ToolSpec]:
+        specs = await self._source.list_tools()
+        shown = self._overlay.rewrite(specs)
+        self._shown = {spec.name: _Tool(spec) for spec in shown}
+        self._edited = {spec.name: _Tool(self._overlay.edited(spec)) for spec in specs}
+        return shown
+
+    async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
+        if name not in self._shown:
+            return error_result(unknown_tool(name, list(self._shown)))
+        tool, original = self._overlay.original_call(name, arguments)
+        try:
+            self._require(name, tool, dict(arguments))
+        except ToolError as error:
+            return error_result(error)
+        result = await self._source.call(tool, original)
+        return self._in_shown_names(result, tool) if result.is_error else result
+
+    def _require(self, name: str, tool: str, given: dict[str, Any]) -> None:
+        edit = self._overlay.tools.get(tool, {})
+        barred = set(edit.get("parameters", ()))
+        if name in self._overlay.merges:
+            require_arguments(name, self._shown[name].validator, given)
+            if tool not in self._edited:
+                actions = ", ".join(self._overlay.merges[name]["actions"])
+                raise invalid_params(name, [f"`{ACTION}` must be one of {actions}."])
+            barred |= set(self._shown[name].names)
+            name = f"{name}({ACTION}={given.pop(ACTION)})"
+        elif not edit.keys() & {"parameters", "schema", "remove"}:
+            return
+        # An open schema would let a hidden or an old name through, round the narrowing.
+        known = self._edited[tool].names
+        strays = [key for key in given if key in barred and key not in known]
+        problems = [
+            f"`{key}` is not known. It takes {', '.join(known) or 'nothing'}." for key in strays
+        ]
+        rest = {key: value for key, value in given.items() if key not in strays}
+        require_arguments(name, self._edited[tool].validator, rest, also=problems)
+
+    def _in_shown_names(self, result: ToolResult, tool: str) -> ToolResult:
+        """The server's advice names things as it knows them."""
+        parameters = self._overlay.tools.get(tool, {}).get("parameters", {})
+
+        def rename(found: re.Match[str]) -> str:
+            word = found[0].strip("`")
+            if word in parameters and "`" in found[0]:
+                return found[0].replace(word, str(self._overlay.shown_name(tool, word)[1]))
+            if word in self._edited and re.search(r"[`_]", found[0]):  # not a plain word
+                return found[0].replace(word, self._overlay.shown_name(word)[0])
+            return found[0]
+
+        return replace(
+            result,
+            content=[
+                block
+                | {"text": re.sub(r"`[\w.-]+`|(?<![/.-])\b\w+\b(?!\.\w)", rename, block["text"])}
+                if isinstance(block.get("text"), str)
+                else block
+                for block in result.content
+            ],
+        )
+
+
+class _Tool:
+    def __init__(self, spec: ToolSpec) -> None:
+        self._schema = spec.input_schema
+        self.names = list(properties(self._schema))
+
+    @cached_property
+    def validator(self) -> Validator | None:
+        return validator_if_usable(self._schema, "The arguments")
