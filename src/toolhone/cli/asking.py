@@ -1,6 +1,6 @@
 """The options of the commands that need a model's judgement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,10 @@ from typing import Any
 import click
 
 from toolhone.cli import options
-from toolhone.core.asking import Asking
+from toolhone.cli.output import emit, emit_json, say
+from toolhone.core.asking import Asking, Brief
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.text import listing, plural
 
 
 def asking_options(command: Callable[..., int]) -> Callable[..., int]:
@@ -34,3 +37,41 @@ def asking_options(command: Callable[..., int]) -> Callable[..., int]:
         return command(asking=Asking(model, base_url, brief, replies), **rest)
 
     return gathered
+
+
+def emit_briefs(briefs: Mapping[int, Brief], output_format: str) -> None:
+    """Print the parts of a brief, by their numbers, and say how to hand in the answers."""
+    from toolhone.cli.typed import again
+    from toolhone.core.tokens import count_tokens
+
+    texts = {number: brief.text for number, brief in briefs.items()}
+    tokens = {number: count_tokens(text) for number, text in texts.items()}
+    if output_format == "json":
+        parts = [
+            {"part": n, "text": texts[n], "tokens": tokens[n], "schema": brief.form.schema}
+            for n, brief in briefs.items()
+        ]
+        emit_json({"briefs": parts})
+        return
+    if not texts:
+        emit("Nothing has changed since the last review, so there is nothing to answer.")
+        return
+    size = plural(sum(tokens.values()), "token")
+    if len(texts) == 1:
+        emit(*texts.values())
+    else:
+        emit("Each part stands alone, and has its own answer. One file may hold all the answers.")
+        emit("".join(f"\n######## Part {number}\n\n{text}" for number, text in texts.items()))
+        size += f", in parts {listing(map(str, texts), most=30)}; --part N prints one"
+    then = again("--replies", "FILE", without=["brief"])
+    say(f"The brief has {size}. Write the answer to a file, then run:\n{then}")
+
+
+def nobody_asked(state: str) -> ToolhoneError:
+    from toolhone.cli.typed import again
+
+    fix = (
+        f"Name your coding agent or a model:\n  {again('--model', 'agent:codex')}\n"
+        f"If you are an agent, answer the questions yourself:\n  {again('--brief')}"
+    )
+    return ToolhoneError("USAGE", state, fix)

@@ -1,0 +1,94 @@
+"""`toolhone review`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toolhone.cli import options
+from toolhone.cli.asking import asking_options, emit_briefs, nobody_asked
+from toolhone.cli.inputs import input_options
+from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
+from toolhone.core.asking import Asking
+from toolhone.core.text import plural, printable
+
+if TYPE_CHECKING:
+    from toolhone.api.review import Review
+    from toolhone.sources.gather import Inputs
+
+_OWN = ("model", "base_url", "brief", "replies", "part", "again", "probed", "output_format")
+
+
+@click.command("review", cls=options.TakesServerCommand)
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@asking_options
+@click.option("--part", type=options.COUNT, metavar="N", help="Only this part of a long brief.")
+@click.option("--only", multiple=True, metavar="SUBJECT", help="Review only this tool or skill.")
+@click.option("--again", is_flag=True, help="Also ask about what has not changed.")
+@click.option(
+    "--probed",
+    type=options.PATH,
+    metavar="FILE",
+    help="Show the reviewer this output of `probe --format json`.",
+)
+@options.format_option()
+@options.overlay_option
+@input_options
+def command(
+    inputs: "Inputs",
+    asking: Asking,
+    part: int | None,
+    only: tuple[str, ...],
+    again: bool,
+    probed: Path | None,
+    output_format: str,
+) -> int:
+    """Have your coding agent, or a model, judge what a program cannot. No tool is called.
+
+    Its findings are verified and kept in toolhone-review.json, from which `check` repeats them
+    offline. A later review asks only about what has changed. SOURCE is as for `check`.
+
+    \b
+    Example:
+      toolhone review --model agent:codex -- python server.py
+      toolhone review skills/ --brief > brief.md
+      toolhone review skills/ --replies replies.json
+    """
+    from toolhone.api.review import Review, ReviewOptions
+    from toolhone.review.briefs import count_of
+
+    review = Review(inputs, ReviewOptions(only, again, probed))
+    if part and part > len(review.parts):
+        raise click.UsageError(f"The brief has only {plural(len(review.parts), 'part')}.")
+    chosen = review.parts[part - 1 : part] if part else review.parts
+    asked = [one for one in chosen if one.asked]
+    if asking.brief:
+        briefs = zip(asked, review.briefs(asked), strict=True)
+        emit_briefs({review.parts.index(one) + 1: brief for one, brief in briefs}, output_format)
+        return 0
+    if asking.replies:
+        review.take(asking.replies, chosen)
+    elif asked and asking.model:
+        with progress("Reviewing") as advance:
+            review.ask(asking, asked, advance)
+    elif asked:
+        raise nobody_asked(f"Not reviewed: {count_of(i for one in asked for i in one.asked)}.")
+    elif output_format == "text":
+        say("Nothing has changed since the last review. --again asks all the same.")
+    return _report(review, output_format)
+
+
+def _report(review: "Review", output_format: str) -> int:
+    from toolhone.cli.typed import again
+    from toolhone.report.check import render
+
+    report = review.report()
+    if output_format == "json":
+        emit_json(report.to_json())
+    else:
+        text = render(report, colour=wants_colour())
+        has_edits = any(finding.edit for finding in report.findings)
+        then = again(without=(*_OWN, "only", "overlay"))
+        then = then.replace("review", "fix" if has_edits else "check", 1)
+        emit(f"{text}\nNext: {printable(then)}")
+    return 0 if report.ok else 1

@@ -1,0 +1,1 @@
+"""Ask for the judgement that rules cannot give, verify the answers, and remember them."""
