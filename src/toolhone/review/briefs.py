@@ -1,5 +1,6 @@
 """Split what is to be judged into parts, and write the brief of each."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -132,6 +133,7 @@ class Part:
         blocks = {title: "\n".join(lines).strip() for title, lines in sections.items()}
         data = "\n\n".join(f"# {title}\n\n{text}" for title, text in blocks.items() if text)
         task = _TASK.format_map(_OF_SKILLS if self.scope.has_skills else _OF_TOOLS)
+        task = re.sub(r"(?<=[^\n:])\n(?!\n)", " ", task)
         raised = {f.rule for f in leads} | {stored["rule"] for stored in outdated}
         paragraphs = [task, self._where(known.source_dir), self._questions(raised)]
         return Brief("\n\n".join(filter(None, paragraphs)), data, self.form)
@@ -184,9 +186,6 @@ class Part:
                 if is_linked and len(text := excerpts.full(other)) <= room:
                     room -= len(text)
                     yield f"\n{text}"
-            if rest:
-                files = listing((item.key for item in rest), most=80)
-                yield f"\nThe other files of {asked[0].owner.name}: {files}."
 
 
 def parts_of(scope: Scope, items: Sequence[Item], recalled: Recalled, afresh: bool) -> list[Part]:

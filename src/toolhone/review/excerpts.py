@@ -27,7 +27,8 @@ def full(item: Item) -> str:
         text = _ends(mask_secrets(text))
     elif not item.is_main:
         text = _CODE_BLOCK.sub(_start_of_sample, text)
-    return f"=== skill {item.owner.name}, file {item.key}\n{text.strip()}"
+    beside = f"; its other files: {listing(item.beside, most=80) or 'none'}" if item.is_main else ""
+    return f"=== skill {item.owner.name}, file {item.key}{beside}\n{text.strip()}"
 
 
 def outline(item: Item, width: int) -> str:
@@ -47,13 +48,14 @@ def place_of(item: Item, quote: str) -> tuple[Location, tuple[str, ...]]:
     if not isinstance(owner, ToolSpec):
         path = owner.path if item.is_main else owner.folder / item.key
         return Location(str(path), find_quote(quote, item.content) or 1), ()
-    if quote != owner.name and quote not in properties(owner.input_schema):
-        if find_quote(quote, owner.description):
-            return owner.locate(("description",)), ()
     lines = {name: _parameter(owner, name) for name in properties(owner.input_schema)}
-    named = [quote] if quote in lines else [n for n in lines if find_quote(quote, lines[n])]
-    if named and quote != owner.name:
-        return owner.locate(("inputSchema", "properties", named[0])), (named[0],)
+    if quote == owner.name:
+        return owner.locate(), ()
+    if quote not in lines and find_quote(quote, owner.description):
+        return owner.locate(("description",)), ()
+    for name in [quote] if quote in lines else lines:
+        if find_quote(quote, lines[name]):
+            return owner.locate(("inputSchema", "properties", name)), (name,)
     return owner.locate(), ()
 
 

@@ -31,6 +31,7 @@ class Item:
     source: str  # the entry of the review file that it belongs to
     key: str  # a tool's name, or a file's path from the skill's folder
     content: str
+    beside: tuple[str, ...] = ()  # for a SKILL.md, every other file in its folder
 
     @cached_property
     def mark(self) -> str:
@@ -107,8 +108,11 @@ class Scope:
     @cached_property
     def _paths(self) -> set[str]:
         tools = [item.owner for item in self.items if isinstance(item.owner, ToolSpec)]
-        places = ((), ("description",), ("inputSchema",))
-        return {tool.locate(at).path for tool in tools for at in places}
+        return {
+            tool.locate(at).path
+            for tool in tools
+            for at in ((), ("description",), *(pointer for pointer, _ in tool.subschemas))
+        }
 
     @cached_property
     def _terms(self) -> dict[str, list[str]]:
@@ -152,7 +156,7 @@ def _files(bundle: Bundle, root: Path) -> Iterator[Item]:
     """SKILL.md, the other pages, and the scripts that a page names."""
     skill = bundle.skill
     source = _source_name(str(skill.folder), root)
-    yield Item(skill, source, MAIN_FILE, skill.text)
+    yield Item(skill, source, MAIN_FILE, skill.text, tuple(sorted(bundle.files)))
     pages = "\n".join(page.content for page in bundle.pages)
     for key, text in sorted(bundle.files.items()):
         is_used = key.lower().endswith(_SCRIPTS) and text.path.name in pages
