@@ -1,13 +1,13 @@
 import json
 
 import pytest
+from toolhone.evals.draft.requests import write_requests
 
 from tests.cli.onward import next_command
 from tests.evals.helpers import SUITES, WALLET, run_suite, run_task
 from tests.mock_provider import MockProvider
 from tests.scripted import ScriptedModel, call
 from tests.support import tool, toolhone, toolhone_json
-from toolhone.evals.draft.requests import write_requests
 from toolhone.evals.suite import read_suite
 
 SEND = call("send_tokens", sender="0xABC", recipient="0xDEF", token="ETH", amount=1)

@@ -6,48 +6,59 @@ from pathlib import Path
 
 from toolhone.agent.options import RunOptions
 from toolhone.agent.skills import open_skills
+from toolhone.api.asking import answers_from
 from toolhone.checks.corpus import Corpus
 from toolhone.core.aio import run_sync
+from toolhone.core.asking import Answer, Asking, Brief
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event
 from toolhone.core.skills import Skill, find_skill_files, is_skill_file, read_skill
 from toolhone.core.toolfiles import no_tools, tools_if_any
 from toolhone.core.tools import ToolSpec
 from toolhone.core.walk import walk
-from toolhone.evals.draft.from_tools import add_skeleton, add_written
 from toolhone.evals.draft.from_trace import add_from_run, recorded_tools, unprefixed
+from toolhone.evals.draft.skeleton import add_skeleton
 from toolhone.evals.draft.text import Draft, start_draft
-from toolhone.models.registry import open_model
+from toolhone.evals.draft.written import add_written, briefs_for, form_for
+from toolhone.review.items import Scope, scopes_of
 from toolhone.sources import Source, open_source
 from toolhone.trace.outline import every_step, outline
 from toolhone.trace.select import blame_run, load_runs, pick
 from toolhone.trace.suspects import Suspect
 
 
-def draft_from_tools(
-    source: Source,
-    folder: Path,
-    model: str | None,
-    base_url: str | None,
-    count: int,
-    on_progress: Callable[[int, int], None],
-) -> Draft:
-    """With no model, a skeleton. `folder` is where the suite will be."""
-    draft = start_draft(source, folder)
-    if skills := _skills_of(source):
-        corpus, draft = Corpus(skills=skills), Draft(None, skills=[draft.tools])
-    else:
-        corpus = Corpus(list(run_sync(_tools_of(source))))
+class Drafting:
+    """A suite for the tools or skills of a source. `folder` is where the suite will be."""
 
-    async def write() -> None:
-        async with open_model(model, base_url) as opened:
-            await add_written(draft, corpus, opened, count, on_progress)
+    def __init__(self, source: Source, folder: Path, per_tool: int) -> None:
+        self._draft, self._per_tool = start_draft(source, folder), per_tool
+        if skills := _skills_of(source):
+            self._corpus, self._draft = Corpus(skills=skills), Draft(None, [self._draft.tools])
+        else:
+            # One list, whichever files its tools came from.
+            self._corpus = Corpus([ToolSpec(t.definition) for t in run_sync(_tools_of(source))])
+        self._about = [f"The server's command: {source.label}"] if source.kind == "command" else []
 
-    if model:
-        run_sync(write())
-    else:
-        add_skeleton(draft, corpus)
-    return draft
+    def skeleton(self) -> Draft:
+        add_skeleton(self._draft, self._corpus)
+        return self._draft
+
+    def briefs(self) -> list[Brief]:
+        return briefs_for(self._scope, self._per_tool, self._about)
+
+    def written(self, asking: Asking, progress: Callable[[int, int], None]) -> Draft:
+        if asking.replies:
+            answers = form_for(self._scope).read_files(asking.replies)
+        else:
+            by_part: dict[int, list[Answer]] = {}
+            answers_from(asking, self.briefs(), by_part.__setitem__, progress)
+            answers = [answer for part in sorted(by_part) for answer in by_part[part]]
+        add_written(self._draft, self._scope, answers, asking.model or "a coding agent")
+        return self._draft
+
+    @property
+    def _scope(self) -> Scope:
+        return self._corpus.derive(scopes_of)[0]
 
 
 def draft_from_trace(
@@ -70,7 +81,7 @@ def draft_from_trace(
     if not number and all(suspect.is_guess for suspect in blamed):
         draft.notes.append("Blame is unsure of this step. Check it, or choose one with --step.")
     is_live = source is not None and source.kind != "file"
-    add_from_run(draft, run.name, events, step, blamed, tools if is_live else None)
+    add_from_run(draft, run.name, events, step, blamed, tools, is_live=is_live)
     return draft
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from toolhone.api.asking import answers_from
@@ -55,13 +56,8 @@ class Review:
         if self._memory.had_conflict:
             self._memory.save()
 
-    @property
-    def open_parts(self) -> list[Part]:
-        return [part for part in self.parts if part.asked]
-
-    def briefs(self, parts: Sequence[Part]) -> list[Brief]:
-        known = Known(self._found, self._corpus.servers, self._probed(), self._source_dir)
-        return [part.brief(known) for part in parts]
+    def brief(self, part: Part) -> Brief:
+        return part.brief(Known(self._found, self._corpus.servers, self._probed, self._source_dir))
 
     def ask(
         self, asking: Asking, parts: Sequence[Part], progress: Callable[[int, int], None]
@@ -71,12 +67,12 @@ class Review:
         def keep(index: int, answers: list[Answer]) -> None:
             self._keep([([parts[index]], a | {"judge": asking.model}) for a in answers])
 
-        answers_from(asking, self.briefs(parts), keep, progress)
+        answers_from(asking, list(map(self.brief, parts)), keep, progress)
 
     def take(self, replies: Sequence[Path], parts: Sequence[Part]) -> None:
         """An answer that names no part answers all of `parts`."""
         by_id = {part.id: [part] for part in self.parts}
-        answers = (parts or self.parts)[0].form.read_files(replies)
+        answers = parts[0].form.read_files(replies)
         for name in (a["part"] for a in answers if a.get("part", "") not in ("", *by_id)):
             raise ToolhoneError(
                 "STALE_REPLY",
@@ -84,8 +80,7 @@ class Review:
                 "source, --only or --again differ. Nothing was kept.",
                 "Give the options that the brief was made with, or answer a new --brief.",
             )
-        whole = list(parts or self.parts)
-        self._keep([(by_id.get(answer.get("part", ""), whole), answer) for answer in answers])
+        self._keep([(by_id.get(answer.get("part", ""), parts), answer) for answer in answers])
 
     def report(self) -> CheckReport:
         """The judged findings, as `check` will repeat them."""
@@ -136,6 +131,7 @@ class Review:
             self.verified.dropped_edits += verified.dropped_edits
         self._memory.save()
 
+    @cached_property
     def _probed(self) -> list[tuple[str, str]]:
         if not (path := self._options.probed):
             return []

@@ -1,9 +1,9 @@
 """The options of the commands that need a model's judgement."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -12,6 +12,8 @@ from toolhone.cli.output import emit, emit_json, say
 from toolhone.core.asking import Asking, Brief
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import listing, plural
+
+T = TypeVar("T")
 
 
 def asking_options(command: Callable[..., int]) -> Callable[..., int]:
@@ -39,6 +41,18 @@ def asking_options(command: Callable[..., int]) -> Callable[..., int]:
     return gathered
 
 
+part_option = click.option(
+    "--part", type=options.COUNT, metavar="N", help="Only this part of a long brief."
+)
+
+
+def chosen_parts(parts: Sequence[T], number: int | None) -> dict[int, T]:
+    """By their numbers."""
+    if number and number > len(parts):
+        raise click.UsageError(f"The brief has only {plural(len(parts), 'part')}.")
+    return {n: part for n, part in enumerate(parts, 1) if number in (None, n)}
+
+
 def emit_briefs(briefs: Mapping[int, Brief], output_format: str) -> None:
     """Print the parts of a brief, by their numbers, and say how to hand in the answers."""
     from toolhone.cli.typed import again
@@ -63,7 +77,7 @@ def emit_briefs(briefs: Mapping[int, Brief], output_format: str) -> None:
         emit("Each part stands alone, and has its own answer. One file may hold all the answers.")
         emit("".join(f"\n######## Part {number}\n\n{text}" for number, text in texts.items()))
         size += f", in parts {listing(map(str, texts), most=30)}; --part N prints one"
-    then = again("--replies", "FILE", without=["brief"])
+    then = again("--replies", "FILE", without=["brief", "part", "probed"])
     say(f"The brief has {size}. Write the answer to a file, then run:\n{then}")
 
 

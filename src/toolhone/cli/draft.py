@@ -2,25 +2,34 @@
 
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from toolhone.cli import options
+from toolhone.cli.asking import asking_options, chosen_parts, emit_briefs, part_option
+from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, progress, say
+from toolhone.core.asking import Asking
 from toolhone.core.errors import ToolhoneError
+from toolhone.core.text import listing, plural
+
+if TYPE_CHECKING:
+    from toolhone.evals.draft.text import Draft
+    from toolhone.sources.gather import Inputs
 
 
-@click.command(cls=options.TakesServerCommand)
-@click.argument("source", required=False)
+@click.command("draft", cls=options.TakesServerCommand)
+@click.argument("sources", nargs=-1, metavar="[SOURCE]")
 @click.option("--out", type=options.PATH, metavar="FILE", help="Write a new file, not stdout.")
-@options.model_options
+@asking_options
+@part_option
 @click.option(
     "--per-tool",
     type=click.IntRange(1, 20),
     default=3,
     metavar="N",
-    help="Tasks that the model writes for each tool.  [default: 3]",
+    help="Tasks to ask for, for each tool.  [default: 3]",
 )
 @click.option(
     "--from-trace",
@@ -31,78 +40,86 @@ from toolhone.core.errors import ToolhoneError
 @click.option("--run", metavar="NAME", help="Which run.  [default: the first that failed]")
 @click.option(
     "--step",
-    type=click.IntRange(1),
+    type=options.COUNT,
     metavar="N",
     help="The decision point.  [default: the step that blame names]",
 )
-@options.connection_options
 @options.format_option()
+@input_options
 def command(
-    source: str | None,
-    server_command: list[str],
+    inputs: "Inputs",
     out: Path | None,
-    model: str | None,
-    base_url: str | None,
+    asking: Asking,
+    part: int | None,
     per_tool: int,
     from_trace: Path | None,
     run: str | None,
     step: int | None,
     output_format: str,
-    **connection: Any,
 ) -> int:
-    """Write a first suite of tasks. With no --model, it is a skeleton to fill in.
+    """Have a first suite of tasks written, and checked against the schemas.
 
-    SOURCE is a file of definitions, a folder of skills, a URL, file.py:object, kit:NAME, or a
-    command after `--`.
+    With none of --model, --brief and --replies, it is a skeleton to fill in. SOURCE is a file of
+    definitions, a folder of skills, a URL, file.py:object, kit:NAME, or a command after `--`.
 
     \b
     Example:
-      toolhone draft --model local --out suite.yaml -- python server.py
+      toolhone draft --model agent:codex --out suite.yaml -- python server.py
     """
-    from toolhone.api.draft import draft_from_tools, draft_from_trace
-    from toolhone.cli.typed import as_typed
-    from toolhone.core.files import write_atomic
-    from toolhone.core.text import plural
-    from toolhone.evals.tasks import TO_WRITE
+    from toolhone.api.draft import Drafting, draft_from_trace
+    from toolhone.core.config import load_config
     from toolhone.mcp.divert import diverted_stdout
-    from toolhone.sources import one_source
 
     if out and out.is_file():
-        raise ToolhoneError(
-            "FILE_EXISTS", f"{out} exists, and was not changed.", "Name a new file."
-        )
+        message = f"{out} exists, and was not changed."
+        raise ToolhoneError("FILE_EXISTS", message, "Name a new file, or remove that one first.")
     if (run or step) and not from_trace:
         raise click.UsageError("--run and --step go with --from-trace.")
-    if base_url and not model:
-        raise click.UsageError("--base-url needs --model.")
-    folder = out.parent if out else Path()
+    if part and not asking.brief:
+        raise click.UsageError("--part goes with --brief. Give all the replies together.")
+    if from_trace and (asking.brief or asking.replies):
+        raise click.UsageError("--from-trace asks no questions, so it has no brief or replies.")
+    folder, config = out.parent if out else Path(), load_config(inputs.config)
     with diverted_stdout():  # what the tools print is no part of the suite
         if from_trace:
-            is_named = source or server_command
-            named = one_source(source, server_command, **connection) if is_named else None
-            draft = draft_from_trace(from_trace, run, step, named, folder)
+            source = inputs.only_source(config) if inputs.sources or inputs.connect else None
+            draft = draft_from_trace(from_trace, run, step, source, folder)
         else:
-            with progress("Writing") as advance:
-                tools = one_source(source, server_command, **connection)
-                draft = draft_from_tools(tools, folder, model, base_url, per_tool, advance)
+            drafting = Drafting(inputs.only_source(config), folder, per_tool)
+            if asking.model or asking.replies:
+                with progress("Writing") as advance:
+                    draft = drafting.written(asking, advance)
+            elif not asking.brief:
+                draft = drafting.skeleton()
+    if asking.brief:
+        emit_briefs(chosen_parts(drafting.briefs(), part), output_format)
+    else:
+        _deliver(draft, out, output_format)
+    return 0
+
+
+def _deliver(draft: "Draft", out: Path | None, output_format: str) -> None:
+    from toolhone.cli.typed import as_typed
+    from toolhone.core.files import write_atomic
+    from toolhone.evals.tasks import TO_WRITE
+
+    tasks = [task for task, _ in draft.tasks]
     if out:
         write_atomic(out, draft.yaml())
     if output_format == "json":
-        emit_json({"tasks": [task for task, _ in draft.tasks], "suite": draft.yaml()})
-    elif out:
-        emit(f"Wrote {plural(len(draft.tasks), 'task')} to {out}.")
+        left_out = {"dropped": draft.dropped, "untested": draft.untested}
+        emit_json({"tasks": tasks, "suite": draft.yaml(), **left_out})
+        return
+    emit(f"Wrote {plural(len(tasks), 'task')} to {out}." if out else draft.yaml())
+    if draft.dropped:
+        say("\n- ".join([f"Dropped {plural(len(draft.dropped), 'task')}:", *draft.dropped]))
+    if draft.untested:
+        say(f"No task needs {listing(draft.untested, 'or', most=20)}.")
+    chore = "Read each task, and fix what is wrong."
+    if any(task["prompt"].startswith(TO_WRITE) for task in tasks):
+        chore = f"Write each prompt marked {TO_WRITE}, or have them written: --model agent:codex."
+    if out:
+        then = shlex.join(["toolhone", "eval", str(out), *as_typed(["env", "headers", "timeout"])])
+        say(f"{chore}\nNext: {then} --dry-run")
     else:
-        emit(draft.yaml())
-    if output_format == "text":
-        blank = sum(task["prompt"].startswith(TO_WRITE) for task, _ in draft.tasks)
-        chore = "Read each task, and mend what is wrong."
-        if blank:
-            chore = f"Write the {plural(blank, 'prompt')} marked {TO_WRITE}, and read the rest."
-            chore = chore if blank < len(draft.tasks) else f"Write each prompt marked {TO_WRITE}."
-        if out:
-            given = as_typed(connection)
-            then = shlex.join(["toolhone", "eval", str(out), *given])
-            say(f"{chore}\nNext: {then} --dry-run")
-        else:
-            say(f"Save it, or run again with --out FILE. {chore} `toolhone eval FILE` runs it.")
-    return 0
+        say(f"Save it, or run again with --out FILE. {chore} `toolhone eval FILE` runs it.")

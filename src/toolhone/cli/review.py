@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from toolhone.cli import options
-from toolhone.cli.asking import asking_options, emit_briefs, nobody_asked
+from toolhone.cli.asking import asking_options, chosen_parts, emit_briefs, nobody_asked, part_option
 from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
 from toolhone.core.asking import Asking
-from toolhone.core.text import plural, printable
+from toolhone.core.text import printable
 
 if TYPE_CHECKING:
     from toolhone.api.review import Review
@@ -22,7 +22,7 @@ _OWN = ("model", "base_url", "brief", "replies", "part", "again", "probed", "out
 @click.command("review", cls=options.TakesServerCommand)
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @asking_options
-@click.option("--part", type=options.COUNT, metavar="N", help="Only this part of a long brief.")
+@part_option
 @click.option("--only", multiple=True, metavar="SUBJECT", help="Review only this tool or skill.")
 @click.option("--again", is_flag=True, help="Also ask about what has not changed.")
 @click.option(
@@ -58,21 +58,19 @@ def command(
     from toolhone.review.briefs import count_of
 
     review = Review(inputs, ReviewOptions(only, again, probed))
-    if part and part > len(review.parts):
-        raise click.UsageError(f"The brief has only {plural(len(review.parts), 'part')}.")
-    chosen = review.parts[part - 1 : part] if part else review.parts
-    asked = [one for one in chosen if one.asked]
+    chosen = chosen_parts(review.parts, part)
+    asked = {number: one for number, one in chosen.items() if one.asked}
     if asking.brief:
-        briefs = zip(asked, review.briefs(asked), strict=True)
-        emit_briefs({review.parts.index(one) + 1: brief for one, brief in briefs}, output_format)
+        emit_briefs({number: review.brief(one) for number, one in asked.items()}, output_format)
         return 0
     if asking.replies:
-        review.take(asking.replies, chosen)
+        review.take(asking.replies, list(chosen.values()))
     elif asked and asking.model:
         with progress("Reviewing") as advance:
-            review.ask(asking, asked, advance)
+            review.ask(asking, list(asked.values()), advance)
     elif asked:
-        raise nobody_asked(f"Not reviewed: {count_of(i for one in asked for i in one.asked)}.")
+        items = (item for one in asked.values() for item in one.asked)
+        raise nobody_asked(f"Not reviewed: {count_of(items)}.")
     elif output_format == "text":
         say("Nothing has changed since the last review. --again asks all the same.")
     return _report(review, output_format)

@@ -193,7 +193,7 @@ def parts_of(scope: Scope, items: Sequence[Item], recalled: Recalled, afresh: bo
     is_split = sum(sizes.values()) > PART_SIZE
     groups: list[list[Item]] = []
     room = 0
-    for family in _in_neighbourly_order(scope, items) if is_split else [list(items)]:
+    for family in in_neighbourly_order(scope, items) if is_split else [list(items)]:
         if room < sum(sizes[item] for item in family) <= PART_SIZE:
             room = 0  # a skill is split only if no part could hold it
         for item in family:
@@ -225,7 +225,7 @@ def probed_lines(report: Any) -> list[tuple[str, str]]:
     return [(name, shorten(text, 300)) for name, text in seen]
 
 
-def _in_neighbourly_order(scope: Scope, items: Sequence[Item]) -> Iterator[list[Item]]:
+def in_neighbourly_order(scope: Scope, items: Sequence[Item]) -> Iterator[list[Item]]:
     """The items of each tool or skill, followed by those of the ones most like it."""
     left: dict[str, list[Item]] = {}
     for item in items:

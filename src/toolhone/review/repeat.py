@@ -53,10 +53,8 @@ def with_review(
     path = os.path.relpath(memory.path)
     notes = [f"Reviewed by {listing(sorted(judges))}, in {path}."] if judges else []
     if names and not required:
-        state = (
-            f"Not reviewed, as new or changed: {count_of(unreviewed)} ({listing(names, most=5)})"
-        )
-        notes.append(f"{state}. `toolhone review` asks only about those.")
+        which = f"{count_of(unreviewed)} ({listing(names, most=5)})"
+        notes.append(f"Not reviewed, as new or changed: {which}. Run `toolhone review`.")
     return Repeated(findings, notes, {"path": path, "judges": sorted(judges), "unreviewed": names})
 
 

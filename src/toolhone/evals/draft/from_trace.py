@@ -8,16 +8,15 @@ import msgspec
 from toolhone.core.effects import seems_to_read
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import BUILT_IN_TOOLS, Block, Call, Event, Failure
+from toolhone.core.personal import Anonymiser
 from toolhone.core.prompt import prompt_at
-from toolhone.core.secrets import mask_secrets
-from toolhone.core.tools import ToolSpec
+from toolhone.core.secrets import Masker
+from toolhone.core.tools import ToolSpec, compact_json
 from toolhone.evals.draft.text import Draft
 from toolhone.evals.history import turns_of
 from toolhone.evals.tasks import Turn
 from toolhone.trace.suspects import Suspect
 from toolhone.trace.vocabulary import arguments_of, bare_name, is_prose
-
-Live = dict[str, ToolSpec] | None  # the tools, where they will really run
 
 
 def add_from_run(
@@ -26,7 +25,9 @@ def add_from_run(
     events: Sequence[Event],
     step: Event,
     blamed: Sequence[Suspect],
-    live: Live,
+    tools: dict[str, ToolSpec],
+    *,
+    is_live: bool,
 ) -> None:
     """The model gets what it had before `step`, and is held to doing better than it did there."""
     seen = prompt_at(events, step)
@@ -41,7 +42,7 @@ def add_from_run(
         "skills": list(
             dict.fromkeys(e.skill.path for e in events if e.skill and e.skill.name in step.skills)
         ),
-        "setup": _writes(turns, live or {}),
+        "setup": _writes(turns, tools) if is_live else [],
         "history": msgspec.to_builtins(turns[1:]),
     }
     task |= {key: value for key, value in parts.items() if value}
@@ -51,12 +52,16 @@ def add_from_run(
     known = _expected([failure for failure in failures if failure.event_id == step.id])
     why = [found.message for suspect in blamed for found in suspect.evidence]
     task["expect"] = known or _not_again(step, why, {s.cause.parameter for s in blamed})
-    draft.notes[:0] = [f"What went wrong: {reason}" for reason in why]
+    definitions = [tool.definition for tool in tools.values()] or seen.setup.tools
+    anonymised = Anonymiser(compact_json(definitions))
+    shared = ("prompt", "system", "setup", "history", "expect")
+    task |= anonymised({key: task[key] for key in shared if key in task})
+    draft.notes[:0] = [f"What went wrong: {reason}" for reason in anonymised(why)]
     remarks = (
         [] if known else ["This only rules out the same mistake. Add the `calls` that are right."]
     )
-    draft.notes.append("It holds text from a transcript. Read it before you share it.")
-    draft.tasks.append((_masked(task), remarks))
+    draft.notes.append("It comes from a transcript, with personal values replaced. Read it first.")
+    draft.tasks.append((task, remarks))
 
 
 def recorded_tools(events: Sequence[Event], step: Event) -> list[dict[str, Any]]:
@@ -115,19 +120,9 @@ def _not_again(step: Event, why: Sequence[str], at_fault: set[str | None]) -> di
 
 def _pinned(call: Call, at_fault: set[str | None]) -> dict[str, Any]:
     """The arguments at fault, else all but free text, or the mistake in other words would pass."""
-    # A masked value would match no call, so the task could not fail.
-    args = {k: value for k, value in arguments_of(call).items() if _masked(value, k) == value}
+    mask = Masker()  # a masked value would match no call, so the task could not fail
+    args = {k: value for k, value in arguments_of(call).items() if mask({k: value}) == {k: value}}
     fixed = {key: value for key, value in args.items() if key in at_fault}
     fixed = fixed or {key: value for key, value in args.items() if not is_prose(value)}
-    return {key: {"equals": value} for key, value in (fixed or args).items()}
-
-
-def _masked(value: Any, key: str = "") -> Any:
-    """Only secrets, by shape or by name. The task must still run, so addresses stay."""
-    if isinstance(value, dict):
-        return {k: _masked(inner, key if k == "equals" else k) for k, inner in value.items()}
-    if isinstance(value, list):
-        return [_masked(item, key) for item in value]
-    if not isinstance(value, str):
-        return value
-    return mask_secrets(f"{key}: {value}").removeprefix(f"{key}: ")
+    # Bare, a text is equal only to itself, and its key still shows whether it is personal.
+    return {k: v if isinstance(v, str) else {"equals": v} for k, v in (fixed or args).items()}
