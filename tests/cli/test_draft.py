@@ -1,13 +1,13 @@
 import json
 
 import pytest
-from toolhone.evals.draft.requests import write_requests
 
 from tests.cli.onward import next_command
 from tests.evals.helpers import SUITES, WALLET, run_suite, run_task
 from tests.mock_provider import MockProvider
 from tests.scripted import ScriptedModel, call
-from tests.support import tool, toolhone, toolhone_json
+from tests.support import EXAMPLES, invoke, invoke_json, tool, toolhone, toolhone_json
+from toolhone.evals.matchers import matches
 from toolhone.evals.suite import read_suite
 
 SEND = call("send_tokens", sender="0xABC", recipient="0xDEF", token="ETH", amount=1)
@@ -35,31 +35,92 @@ async def test_only_the_argument_at_fault_is_ruled_out(tmp_path):
     task = {"prompt": "Send 1 ETH from 0xABC to 0xDEF.", "expect": {"max_tokens": 1}}
     failed = await run_task(tmp_path, task, slip)
     _, found = toolhone_json("draft", "--from-trace", failed.folder, "--step", 2)
-    assert found["tasks"][0]["expect"]["forbidden"][0]["args"] == {"token": {"equals": "ether"}}
+    assert found["tasks"][0]["expect"]["forbidden"][0]["args"] == {"token": "ether"}
     assert found["suite"].startswith("# What went wrong")
 
 
-@pytest.mark.needs("the models extra")
-def test_a_model_writes_tasks_that_do_not_give_a_name_away(tmp_path):
-    reply = 'Here you are:\n1. "Call getTokenPrice"\n2. Send tokens, please\n- How is ETH doing?'
-    reply += (
-        "\nWhat is in my wallet?\nMessages\nI am an AI assistant.\nWhere is my parcel ZX-48213?"
+BOOK = tool(
+    "book_room",
+    "Reserve a room.",
+    required=["room", "day"],
+    room="Its name.",
+    day={"type": "string", "format": "date"},
+    seats={"type": "integer", "default": 2},
+    size={"enum": ["small", "large"]},
+    note="Any remark.",
+)
+
+
+def drafted(folder, *tasks):
+    (folder / "tools.json").write_text(json.dumps([BOOK, tool("list_rooms", "List the rooms.")]))
+    args = ["draft", "tools.json", "--replies", "-", "--out", "suite.yaml"]
+    return invoke_json(*args, cwd=folder, input=json.dumps({"tasks": tasks}))[1]
+
+
+def booking(prompt="Get me Oak on 3 May 2031.", tool="book_room", **args):
+    return {"prompt": prompt, "calls": [{"tool": tool, "args": args}]}
+
+
+def test_replies_become_a_suite_that_is_ready_to_run(tmp_path):
+    given = {"room": "Oak", "day": "2031-05-03", "seats": 2, "size": "large", "note": "For tea"}
+    found = drafted(
+        tmp_path,
+        booking(**given),
+        booking("What is free?", "list_rooms") | {"not": "book_room"},
+        {"prompt": "Order lunch.", "calls": []},
+        {"prompt": "Take any.", "calls": [{"tool": "list_rooms"}, {"tool": "book_room"}]},
     )
-    with MockProvider(*[reply] * 4) as mock:
+    tags = [task["tags"][0] for task in found["tasks"]]
+    assert tags == ["one-tool", "confusable", "no-tool", "several-steps"]
+    args = found["tasks"][0]["expect"]["calls"][0]["args"]
+    assert matches(args, {"room": "Oak", "day": "2031-05-03", "size": "large", "note": "Other"})
+    assert not matches(args, given | {"room": "Elm"})
+    assert not matches(args, given | {"seats": 3})
+    assert "allow_writes" not in found["suite"]
+    assert invoke("eval", "suite.yaml", "--dry-run", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("task", "reason"),
+    [
+        (booking("Use book_room for Oak."), "gives away"),
+        (booking("Reserve a room"), "is the description"),
+        (booking("order lunch"), "repeats"),
+        (booking(tool="book_rooms"), "Did you mean `book_room`?"),
+        (booking(floor=3), "no parameter"),
+        (booking(size="huge"), "must be one of"),
+        (booking(day="tomorrow"), "valid date"),
+    ],
+)
+def test_a_task_that_does_not_fit_is_dropped(tmp_path, task, reason):
+    found = drafted(tmp_path, {"prompt": "Order lunch.", "calls": []}, task)
+    assert len(found["tasks"]) == 1
+    assert reason in found["dropped"][0]
+    assert found["untested"] == ["book_room", "list_rooms"]
+
+
+def test_no_suite_is_written_where_no_task_fits(tmp_path):
+    assert drafted(tmp_path, booking(floor=3))["error"]["code"] == "NO_TASKS"
+    assert not (tmp_path / "suite.yaml").exists()
+
+
+@pytest.mark.needs("the models extra")
+def test_a_model_answers_the_same_brief(tmp_path):
+    reply = json.dumps({"tasks": [booking("What does 0xABC hold?", "get_wallet_balance")]})
+    with MockProvider(reply) as mock:
         model = ["--model", "openai:m", "--base-url", mock.url]
-        toolhone("draft", WALLET, *model, "--out", tmp_path / "suite.yaml")
-    tasks = read_suite(tmp_path / "suite.yaml").tasks
-    assert {task.prompt for task in tasks} == {"How is ETH doing?", "What is in my wallet?"}
-    assert [task.tags[0] for task in tasks] == ["one-tool"] * 6 + ["confusable"] * 4 + ["no-tool"]
-    assert all("model-written" in task.tags for task in tasks)
-    assert tasks[-1].expect.calls == []
+        invoke("draft", WALLET, *model, "--out", tmp_path / "suite.yaml")
+    (task,) = read_suite(tmp_path / "suite.yaml").tasks
+    assert task.tags == ["one-tool", "model-written"]
+    assert mock.requests[0]["messages"][-1]["content"] == invoke("draft", WALLET, "--brief").stdout
+    assert invoke_json("draft", WALLET, "--model", "local")[1]["error"]["code"] == "WEAK_MODEL"
 
 
-async def test_a_description_that_is_only_repeated_is_no_request():
-    job = "Job: Return the balance of a wallet, in tokens."
-    reply = "Return the balance of a wallet.\n2.5 ETH is what I should have; do I?"
-    found = await write_requests(ScriptedModel(*[reply] * 4), job, 2, lambda line: True)
-    assert found == ["2.5 ETH is what I should have; do I?"]
+def test_tasks_are_written_for_skills_too(tmp_path):
+    tasks = [{"prompt": "Our launch is on Monday.", "skill": "campaign"}]
+    reply = json.dumps([*tasks, {"prompt": "Fix my bike.", "skill": None}])
+    found = invoke_json("draft", EXAMPLES / "studio/skills", "--replies", "-", input=reply)[1]
+    assert [task["expect"]["skill"] for task in found["tasks"]] == ["campaign", False]
 
 
 @pytest.mark.parametrize("source", ["skills", "skills/tea", "skills/tea/SKILL.md"])
@@ -92,13 +153,14 @@ async def test_a_failed_run_becomes_a_task_that_starts_at_its_decision_point(tmp
         assert '"ETH":0.5' in mended.prompts[1].history[-1].results[0].text
 
 
-def test_a_transcript_with_no_verdict_rules_out_the_same_call_and_keeps_no_key(tmp_path):
+def test_a_transcript_with_no_verdict_rules_out_the_same_call_and_keeps_nothing_private(tmp_path):
+    given = {"order": "A1", "why": "It came too late", "password": "hunter2", "email": "jo@ko.org"}
     function = {
         "name": "mcp__shop__refund",
-        "arguments": '{"order": "A1", "why": "It came too late", "password": "hunter2"}',
+        "arguments": json.dumps(given),
     }
     messages = [
-        {"role": "user", "content": "Refund B2. My key is sk-abcdefghijklmnop0123."},
+        {"role": "user", "content": "Refund B2 to jo@ko.org. My key is sk-abcdefghijklmnop0123."},
         {
             "role": "assistant",
             "tool_calls": [{"id": "1", "type": "function", "function": function}],
@@ -110,6 +172,7 @@ def test_a_transcript_with_no_verdict_rules_out_the_same_call_and_keeps_no_key(t
     args = ["draft", "--from-trace", "chat.json", "--step", 2]
     assert toolhone_json(*args, cwd=tmp_path)[1]["error"]["code"] == "NO_TOOLS"
     (task,) = toolhone_json(*args, "tools.json", cwd=tmp_path)[1]["tasks"]
-    args = {"order": {"equals": "A1"}}
+    args = {"order": "A1", "email": "user1@example.com"}
     assert task["expect"] == {"forbidden": [{"tool": "refund", "args": args}]}
     assert "sk-" not in task["prompt"]
+    assert "user1@example.com" in task["prompt"]
