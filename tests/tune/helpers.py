@@ -1,5 +1,6 @@
 """Tune in this process, with models that are functions. They test mechanics and measure nothing."""
 
+import json
 import random
 import re
 
@@ -55,11 +56,13 @@ def reader():
     return ScriptedModel(by_description)
 
 
-def scripted_writer(answer):
-    """`answer` takes what is asked for, and the whole question."""
+def scripted_writer(answer, at_once=()):
+    """`answer` takes what is asked for, and the whole question. `at_once` is its first rewrite."""
 
     def step(prompt):
         question = prompt.history[0].text
+        if '{"edits"' in question:
+            return json.dumps({"edits": list(at_once)})
         return (
             f"<text>{answer(re.search(r'Write (.*). It now reads', question)[1], question)}</text>"
         )

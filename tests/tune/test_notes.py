@@ -13,10 +13,10 @@ def examples(requests):
     ("requests", "note"),
     [
         ({"On 3 May 2031": "2031-05-03"}, "Format YYYY-MM-DD, such as '2031-05-03'."),
-        ({"Go to Oslo": "Oslo", "Visit Lima": {"like": "Lima"}}, "For example 'Oslo' or 'Lima'."),
+        ({"Go to Oslo": "Oslo", "See to Lima": {"like": "Lima"}}, "For example 'Oslo' or 'Lima'."),
         (
-            {"Tell Ann": "ann", "Tell Bo Li": "bo li"},
-            "For example 'ann' or 'bo li', in lower case.",
+            {"Tag it Red": "red", "Tag it Teal": "teal"},
+            "For example 'red' or 'teal', in lower case.",
         ),
         (
             {"Is it far to Italy?": "IT", "Price a trip to Spain": "ES"},

@@ -6,9 +6,21 @@ import subprocess
 import pytest
 
 from tests.scripted import ScriptedModel, call
-from tests.tune.helpers import TOPICS, kept, nonce, topic_tasks, tune, write_skill, write_suite
+from tests.tune.helpers import (
+    TOPICS,
+    by_description,
+    kept,
+    nonce,
+    reader,
+    topic_tasks,
+    tune,
+    tuning_of,
+    write_skill,
+    write_suite,
+)
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.skills import read_skill
+from toolhone.toolset.overlay import Overlay
 from toolhone.tune.output import apply_skills
 
 RULES = """# Routing
@@ -99,3 +111,38 @@ async def test_competing_skills_change_in_their_descriptions_only(tmp_path, monk
     skill = read_skill(paths[1])
     assert skill.description.startswith("Use for trips.\nNever book.\nUse for requests like: 'traf")
     assert (skill.name, skill.body, skill.yaml_error) == ("op2", "\n- Be brief.\n", "")
+
+
+async def test_personal_values_reach_no_description(tmp_path):
+    tasks = topic_tasks()
+    for task in tasks:
+        first, rest = task["prompt"].split(" ", 1)
+        task["prompt"] = f"{first} for Maria Keller, 4111 1111 1111 1111, +1 202 555 0143: {rest}"
+    tuned = await tune(write_suite(tmp_path, tasks), reader())
+    overlay = " ".join((tuned.folder / "overlay.yaml").read_text().split())
+    assert "requests like" in overlay
+    assert not any(value in overlay for value in ("Maria", "Keller", "4111", "0143"))
+
+
+async def test_an_overlay_that_the_user_edited_is_kept(tmp_path):
+    overlay = (await tune(path := write_suite(tmp_path), reader())).folder / "overlay.yaml"
+    overlay.write_text(edited := overlay.read_text() + "# mine\n")
+    again = await tune(path, reader())
+    assert overlay.read_text() == edited
+    assert "was edited" in again.warnings[-1]
+
+
+async def test_edits_that_test_worse_are_not_written_ready_to_serve(tmp_path):
+    path = write_suite(tmp_path, topic_tasks(30))
+    held = {task.prompt for task in (await tuning_of(path)).split.test}
+
+    def spoilt_by_edits(prompt):
+        if prompt.history[0].text not in held:
+            return by_description(prompt)
+        first, *_, last = prompt.history[0].text.split()
+        right = next(name for name, topic in TOPICS.items() if topic == first)
+        return "No." if "requests like" in str(prompt.setup.tools) else call(right, q=last)
+
+    tuned = await tune(path, ScriptedModel(spoilt_by_edits))
+    assert (tuned.test.verdict, bool(tuned.found.edits)) == ("worse", True)
+    assert not Overlay.read(tuned.folder / "overlay.yaml").tools

@@ -196,7 +196,7 @@ async def test_addresses_and_secrets_stay_out_of_the_edits(tmp_path):
         task["prompt"] = f"{first} {nonce(n)}@corp.test sk-{nonce(n) * 4} {rest}"
     await tune(write_suite(tmp_path, tasks), reader())
     written = "".join(path.read_text() for path in (tmp_path / "out").glob("*.*"))
-    assert "name@example.com" in written
+    assert "@example.com" in written
     assert "corp.test" not in written
     assert "sk-zq" not in written
 

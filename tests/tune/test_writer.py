@@ -115,3 +115,20 @@ async def test_an_interrupt_stops_the_search_and_replies_are_not_bought_twice(tm
     whole = await tune(path, reader(), scripted_writer(describes), out=tmp_path / "whole")
     assert (resumed.test.verdict, resumed.spent) == ("better", whole.spent)
     assert first.prompts[0].history[0].text not in [p.history[0].text for p in second.prompts]
+
+
+async def test_one_rewrite_that_fixes_every_failure_ends_the_search(tmp_path):
+    edits = [{"tool": name, "description": f"Gives {TOPICS[name]}."} for name in ("op2", "op3")]
+    writer = scripted_writer(describes, [*edits, {"tool": "op9", "description": "Invented."}])
+    tuned = await tune(write_suite(tmp_path), reader(), writer)
+    assert (tuned.test.verdict, kept(tuned)) == ("better", ["op2: description", "op3: description"])
+    (asked,) = writer.prompts
+    assert "grader: fail" in asked.history[0].text
+
+
+async def test_a_gain_must_be_worth_its_tokens(tmp_path):
+    edits = [{"tool": "op2", "description": "Gives traffic." + " tea" * 5000}]
+    writer = scripted_writer(lambda *_: "", edits)
+    tuned = await tune(write_suite(tmp_path), reader(), writer, growth=9000, max_trials=70)
+    assert not tuned.found.edits
+    assert "too little for 5,0" in tuned.found.decisions[0].reason

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 import msgspec
 
 from toolhone.core.aio import run_sync
-from toolhone.core.files import write_atomic
+from toolhone.core.files import read_text, write_atomic
 from toolhone.evals.settings import open_models
 from toolhone.models.registry import check_model, open_model, provider_of
 from toolhone.report.tune import BRIEF, DIFF, OVERLAY, REPORT, SUMMARY, brief_markdown, tune_text
@@ -22,16 +22,17 @@ def execute(tuning: Tuning) -> Tuned:
 
 
 def write_files(tuned: Tuned) -> None:
-    files = {
-        OVERLAY: overlay_text(tuned),
-        DIFF: skills_diff(tuned),
-        BRIEF: brief_markdown(tuned),
-        REPORT: tune_text(tuned, detailed=True) + "\n",
-        SUMMARY: msgspec.json.format(msgspec.json.encode(tuned.to_json())).decode() + "\n",
-    }
-    for name, text in files.items():
-        if text:
-            write_atomic(tuned.folder / name, text)
+    # The user may have edited these three since an earlier report of the same run.
+    kept = {OVERLAY: overlay_text(tuned), DIFF: skills_diff(tuned), BRIEF: brief_markdown(tuned)}
+    for name, text in kept.items():
+        path = tuned.folder / name
+        if text and not path.exists():
+            write_atomic(path, text)
+        elif text and name == OVERLAY and read_text(path) != text:
+            tuned.warnings.append(f"{path} was edited, and is kept. The verdict is not of it.")
+    write_atomic(tuned.folder / REPORT, tune_text(tuned, detailed=True) + "\n")
+    summary = msgspec.json.format(msgspec.json.encode(tuned.to_json()))
+    write_atomic(tuned.folder / SUMMARY, summary + b"\n")
 
 
 async def _run(tuning: Tuning) -> Tuned:

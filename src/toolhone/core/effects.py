@@ -16,6 +16,7 @@ _VERBS: dict[Worded, str] = {
     "write": """create add insert append write save update edit modify set put patch replace rename
         move copy upload send post publish submit commit push merge deploy install reset restore
         cancel close assign start stop restart enable disable approve reject pay transfer book mark
+        exchange refund charge reserve schedule archive apply
         创建 創建 新建 添加 新增 写入 寫入 保存 更新 修改 设置 設置 上传 上傳 发送 發送 发布
         發布""",
     "read": """get list read search find fetch show query lookup look view describe retrieve return
@@ -65,9 +66,12 @@ def _verbs(name: str, description: str) -> tuple[str, str]:
     forms = (first, first.removesuffix("s"), first.removesuffix("es"), re.sub("ies$", "y", first))
     described = next((form for form in forms if form in _EFFECT_OF), "") or _chinese_verb(first)
     said = words(name)
-    known = [word for word in said if word in _EFFECT_OF]
+    # "Returns the..." says what a tool gives back, but `return_order` does not read.
+    known = [word for word in said if word in _EFFECT_OF and word != "return"]
     # Many nouns are verbs too, as in `post_search`, so the description has a say.
     agreed = [word for word in known if _EFFECT_OF[word] == _EFFECT_OF.get(described)]
+    if said[:1] == ["return"] and not agreed:
+        return "", ""
     is_noun = known and described and not agreed and known[0] != said[0]
     return "" if is_noun else next(iter(agreed or known), "") or _chinese_verb(name), described
 

@@ -131,4 +131,5 @@ def _closing(tuned: Tuned, applied: Sequence[str]) -> Iterator[str]:
     elif any(edit.piece.of_skill for edit in edits):
         yield f"Next: read {path[DIFF]}; --apply with the same --out writes it to the skills"
     if not all(edit.piece.of_skill for edit in edits):
-        yield f"Next: toolhone serve --overlay {path[OVERLAY]} SOURCE"
+        yield f"If the server is not yours: toolhone serve --overlay {path[OVERLAY]} SOURCE"
+        yield f"Next: toolhone fix --overlay {path[OVERLAY]} SOURCE"

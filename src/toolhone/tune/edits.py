@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from toolhone.core.parameters import Parameter
@@ -63,6 +64,12 @@ class Originals:
 
     tools: Mapping[str, ToolSpec]
     skills: Mapping[str, Skill]
+
+    @cached_property
+    def vocabulary(self) -> str:
+        """Their own text, in which a capitalised word is no person's name."""
+        texts = [tool.shown for tool in self.tools.values()]
+        return " ".join([*texts, *(skill.text for skill in self.skills.values())])
 
     def parameter(self, tool: str, name: str | None) -> Parameter | None:
         known = self.tools[tool].parameters() if tool in self.tools else []

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from toolhone.checks.wording.filler import says_nothing
 from toolhone.core.events import Failure
-from toolhone.core.secrets import redact
+from toolhone.core.personal import Anonymiser
 from toolhone.core.text import listing
 from toolhone.core.tokens import count_tokens
 from toolhone.evals.tasks import Task
@@ -22,7 +22,7 @@ _EXAMPLES_SHARE = 0.55  # of the token allowance; the parameters need the rest
 class Evidence:
     def __init__(self, originals: Originals, train: Sequence[Task], growth: int) -> None:
         self.originals, self._growth = originals, growth
-        self.examples = [example for task in train if (example := example_of(task))]
+        self.examples = [e for task in train if (e := example_of(task, originals.vocabulary))]
         self._hard: list[str] = []  # tasks that failed under edits
 
     def propose(self, faults: Sequence[Fault], tried: Collection[Edit]) -> list[Edit]:
@@ -51,7 +51,7 @@ class Evidence:
                 notes = [*self._parameters(failure.tool, wrong), *self._enums(fault, failure)]
                 examples = list(self._description("", failure.tool, mapped=True))
                 is_blank = says_nothing(tools[failure.tool].description)
-                yield notes + examples * is_blank
+                yield notes + examples if is_blank else notes
                 yield examples
             elif failure.kind in ("missing_call", "unexpected_call", "forbidden_call"):
                 other = cause.other if cause.other in tools else None
@@ -151,4 +151,5 @@ def _likeness(failure: Failure) -> str:
 def _phrase(failure: Failure) -> str:
     expected = failure.expected if isinstance(failure.expected, dict) else {}
     phrase = expected.get("contains", expected.get("equals"))
-    return " ".join(phrase.split()) if isinstance(phrase, str) and redact(phrase) == phrase else ""
+    is_plain = isinstance(phrase, str) and Anonymiser()(phrase) == phrase
+    return " ".join(str(phrase).split()) if is_plain else ""

@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 
 from toolhone.core.errors import needs_extra
 from toolhone.evals.tasks import Task
-from toolhone.models.base import Model
-from toolhone.tune.edits import Edit, Piece
+from toolhone.tune.edits import Edit, Piece, combined
 from toolhone.tune.faults import Fault, active_skill, faults_of
 from toolhone.tune.gates import added_tokens
 from toolhone.tune.lab import Outcome
@@ -34,7 +33,7 @@ def require_gepa() -> Any:
 
 
 async def evolve(
-    search: Search, writer: Model, train: list[Task], faults: list[Fault], seed: int
+    search: Search, writer: Writer, train: list[Task], faults: list[Fault], seed: int
 ) -> None:
     """Let gepa search, and put its best candidate to the same test as any other edits."""
     adapter = _Adapter(search, writer, faults, asyncio.get_running_loop())
@@ -55,10 +54,10 @@ class _Adapter:
     """gepa's view of the lab. It is called from gepa's thread."""
 
     def __init__(
-        self, search: Search, writer: Model, faults: list[Fault], loop: asyncio.AbstractEventLoop
+        self, search: Search, writer: Writer, faults: list[Fault], loop: asyncio.AbstractEventLoop
     ) -> None:
         self.search, self.lab, self.loop = search, search.lab, loop
-        self.originals, self.writer = search.lab.originals, Writer(writer, search.lab)
+        self.originals, self.writer = search.lab.originals, writer
         pieces = [piece for fault in faults for piece in self._blamed(fault)]
         pieces += [Piece("description", name) for name in self.originals.tools]
         pieces += [
@@ -77,7 +76,7 @@ class _Adapter:
 
     def optimize(self, train: list[Task], seed: int) -> _Texts:
         result = require_gepa().optimize(
-            {label: self.originals.text(piece) for label, piece in self.pieces.items()},
+            {label: self._start(piece) for label, piece in self.pieces.items()},
             trainset=train,
             valset=list(self.search.validation),  # gepa only scores these
             adapter=self,
@@ -99,11 +98,16 @@ class _Adapter:
             self._waiting.cancel()
 
     def edits(self, texts: _Texts) -> list[Edit]:
-        return self.search.kept + [
+        written = [
             self.written[Edit(piece, texts[label])]
             for label, piece in self.pieces.items()
-            if texts[label] != self.originals.text(piece)
+            if texts[label] != self._start(piece)
         ]
+        return combined(self.search.kept, written)
+
+    def _start(self, piece: Piece) -> str:
+        kept = (edit.text for edit in self.search.kept if edit.piece == piece)
+        return next(kept, self.originals.text(piece))
 
     def evaluate(self, batch: list[Task], candidate: _Texts, capture_traces: bool = False) -> Any:
         edits = self.edits(candidate)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from toolhone.core.secrets import MASK, redact
+from toolhone.core.personal import Anonymiser
+from toolhone.core.secrets import MASK
 from toolhone.core.tools import compact_json
 from toolhone.core.words import has_cjk, stem, terms, words
 from toolhone.evals.matchers import ABSENT, is_matcher
 from toolhone.evals.tasks import Task
 from toolhone.trace.vocabulary import COMMON
 
-_ADDRESS = "name@example.com"
 _SECRET_NAME = re.compile(
     r"pass(?:w|code|phrase)|secret|credential|(?:api|access|private) ?key|token$"
     r"|\b(?:pwd|pin|otp|cv[cv]|authorization)\b"
@@ -23,7 +23,7 @@ _SECRET_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Example:
-    """A request, and the tool or skill that it needs. It holds no address and no secret."""
+    """A request, and the tool or skill that it needs. It holds nothing personal or secret."""
 
     task: str
     request: str
@@ -54,33 +54,43 @@ class Example:
         return all(_mention(leaf).search(self.request) for leaf in leaves(value))
 
 
-def example_of(task: Task) -> Example | None:
+def example_of(task: Task, vocabulary: str = "") -> Example | None:
     """From the skill that a task expects, or else from its first call."""
     if isinstance(task.expect.skill, str):
-        return make_example(task, task.expect.skill, {})
+        return make_example(task, task.expect.skill, {}, vocabulary)
     if not task.expect.calls:
         return None
     call = task.expect.calls[0][0]
-    return make_example(task, call.tool, {key: _literal(v) for key, v in call.args.items()})
+    arguments = {key: _literal(value) for key, value in call.args.items()}
+    return make_example(task, call.tool, arguments, vocabulary)
 
 
-def make_example(task: Task, subject: str, arguments: dict[str, Any]) -> Example:
-    kept = {name: _clean(v) for name, v in arguments.items() if v is not ABSENT}
-    shown = {
+def make_example(
+    task: Task, subject: str, arguments: dict[str, Any], vocabulary: str = ""
+) -> Example:
+    """A description is served to every client, so made-up values stand in for personal ones."""
+    given = {
         name: value
-        for name, value in kept.items()
-        if not any(_secrets({name: arguments[name]})) and MASK not in compact_json(value)
+        for name, value in arguments.items()
+        if value is not ABSENT and not any(_secrets({name: value}))
     }
-    return Example(task.id, masked(" ".join(task.prompt.split()), task), subject, shown)
+    request = _without_secrets(" ".join(task.prompt.split()), task)
+    clean: dict[str, Any] = Anonymiser(vocabulary)({"request": request, "arguments": given})
+    shown = {k: v for k, v in clean["arguments"].items() if MASK not in compact_json(v)}
+    return Example(task.id, clean["request"], subject, shown)
 
 
-def masked(text: str, task: Task) -> str:
-    """Less addresses, keys, and whatever the task passes to a parameter that is named as secret."""
+def masked(text: str, task: Task, anonymise: Anonymiser | None = None) -> str:
+    return (anonymise or Anonymiser())(_without_secrets(text, task))
+
+
+def _without_secrets(text: str, task: Task) -> str:
+    """Less whatever the task passes to a parameter that is named as secret."""
     calls = [pattern.args for entry in task.expect.calls or () for pattern in entry]
     calls += [call.args for call in task.setup]
     for secret in sorted(_secrets(list(map(_literal, calls))), key=len, reverse=True):
         text = _mention(secret).sub(MASK, text)
-    return str(_clean(text))
+    return text
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -153,11 +163,3 @@ def _literal(expected: Any) -> Any:
         items = list(map(_literal, expected))
         return ABSENT if any(item is ABSENT for item in items) else items
     return expected
-
-
-def _clean(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _clean(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(_clean, value))
-    return redact(value).replace("[e-mail]", _ADDRESS) if isinstance(value, str) else value

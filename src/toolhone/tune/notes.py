@@ -59,7 +59,9 @@ def parameter_note(name: str, own: Sequence[Example], everyone: Sequence[Example
         if (cue := _cue(value, these, own, everyone))
     ]
     is_open = len(groups) > 3 and len(groups) > 0.7 * len(given)
-    return f"Use {', '.join(codes)}{', and so on' * is_open}." if codes else f"For example {such}."
+    if not codes:
+        return f"For example {such}."
+    return f"Use {', '.join([*codes, 'and so on'] if is_open else codes)}."
 
 
 def _amount(value: str, example: Example) -> str:

@@ -17,6 +17,9 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 def overlay_text(tuned: Tuned) -> str:
     edits = tuned.found.edits
     comments = [f"Written by `toolhone tune`. The verdict on the test tasks: {tuned.test.verdict}."]
+    if tuned.test.verdict == "worse":
+        comments.append("So it holds no edits. report.txt shows those that were tried.")
+        edits = []
     if any(edit.drawn_from and not edit.piece.of_skill for edit in edits):
         comments.append(
             "Review before shipping: it quotes requests and values from training tasks."
@@ -26,6 +29,8 @@ def overlay_text(tuned: Tuned) -> str:
 
 def skills_diff(tuned: Tuned) -> str:
     """Paths start from the working folder, for `patch -p1` or `git apply`."""
+    if tuned.test.verdict == "worse":
+        return ""
     lines: list[str] = []
     for name, text in tuned.originals.skill_texts(tuned.found.edits).items():
         skill = tuned.originals.skills[name]

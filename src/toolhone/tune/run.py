@@ -23,6 +23,7 @@ from toolhone.tune.result import Found, Tuned
 from toolhone.tune.resume import store_found, stored_found
 from toolhone.tune.search import Search
 from toolhone.tune.split import Split, split_tasks, subject_of
+from toolhone.tune.writer import Writer
 
 GROWTH = 250  # tokens, for each tool or skill
 
@@ -92,7 +93,7 @@ class Tuning:
         fixes = list(check_fixes(self.originals, evidence.examples))
         if writer:
             await search.consider(fixes)
-            await evolve(search, writer, self.split.train, faults, self.options.seed)
+            await self._rewrite(search, Writer(writer, lab), faults)
         else:
             await search.consider([*fixes, *evidence.propose(faults, ())])
             await self._refine(search, evidence)
@@ -112,8 +113,19 @@ class Tuning:
             replace(lab.spent),
         )
 
+    async def _rewrite(self, search: Search, writer: Writer, faults: list[Fault]) -> None:
+        """The long search is only for what one rewrite leaves."""
+        if faults and await search.consider(await writer.rewrite_all(faults), splits=1):
+            failed = [fault.task for fault in faults]
+            if not search.lab.affords(search.kept, failed):
+                return
+            outcomes = await search.lab.measure(search.kept, failed)
+            if not (faults := faults_of(outcomes, self.originals, search.kept)):
+                return
+        await evolve(search, writer, self.split.train, faults, self.options.seed)
+
     async def _refine(self, search: Search, evidence: Evidence) -> None:
-        """Mending the choice of a tool uncovers the faults that lay behind it."""
+        """Fixing the choice of a tool uncovers the faults that lay behind it."""
         lab = search.lab
         for number in range(1, _ROUNDS):
             tasks = self._round(number if search.kept else 0)
@@ -153,7 +165,7 @@ class Tuning:
 
 
 def _remains(fault: Fault, search: Search) -> bool:
-    """No edits mended it. If it was not run again, none that was kept bears on it."""
+    """No edits fixed it. If it was not run again, none that was kept bears on it."""
     if rates := search.lab.rates(fault.task):
         return max(rates) < 1
     subjects = {fault.cause.tool, fault.cause.skill}

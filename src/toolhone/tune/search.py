@@ -11,6 +11,7 @@ from toolhone.tune.gates import added_tokens, objection
 from toolhone.tune.lab import Lab, Outcome
 from toolhone.tune.split import subject_of
 
+_TOKENS_A_POINT = 100  # so many more in every request must gain a point of the pass rate
 _TRIALS_A_CHECK = 25  # a check can take one trial, and a new tool list costs more than that
 
 
@@ -88,7 +89,7 @@ class Search:
                 continue
             with_it, without = [await self.passes(each, others) for each in (self.kept, rest)]
             if without >= with_it and self._tokens(rest) <= self._tokens(self.kept):
-                self._decide(group, False, "validation did no worse without it")
+                self._decide(group, False, "validation showed no gain that was worth its tokens")
                 self.kept = rest
 
     async def passes(self, edits: Sequence[Edit], tasks: Sequence[Task]) -> float:
@@ -106,14 +107,21 @@ class Search:
         new = await self.passes(candidate, self.validation)
         shorter = f", with {plural(saved, 'token')} fewer" if saved > 0 else ""
         went = f"validation went from {old:g} to {new:g} of {len(self.validation)}{shorter}"
+        if old < new <= old + self._price(-saved):
+            return False, f"{went}, too little for {plural(-saved, 'more token')}"
         return new > old or (new == old and saved > 0), went
 
     async def _is_missed(self, group: list[Edit], rest: list[Edit], tasks: Sequence[Task]) -> bool:
         with_it, without = [await self.passes(each, tasks) for each in (self.kept, rest)]
-        if without < with_it:
+        is_missed = with_it - without > self._price(self._tokens(self.kept) - self._tokens(rest))
+        if is_missed:
             of = plural(len(tasks), "validation task")
             self._decide(group, True, f"of {of}, {without:g} pass without it, {with_it:g} with it")
-        return without < with_it
+        return is_missed
+
+    def _price(self, tokens: int) -> float:
+        """The validation tasks that added tokens must win to be worth their cost."""
+        return max(tokens, 0) / _TOKENS_A_POINT / 100 * len(self.validation)
 
     async def _gains(self) -> dict[str, float]:
         """For each subject, what the edits gained on its own tasks."""
@@ -137,7 +145,7 @@ class Search:
 
     def _decide(self, edits: Sequence[Edit], kept: bool, why: str, *, tested: bool = True) -> None:
         for edit in edits:
-            self.decisions[edit] = Decision(edit, kept, why, len(edits) * tested)
+            self.decisions[edit] = Decision(edit, kept, why, len(edits) if tested else 0)
 
     def _tokens(self, edits: Sequence[Edit]) -> int:
         return added_tokens(self.lab.originals, edits)
