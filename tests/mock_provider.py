@@ -4,6 +4,7 @@ import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import groupby
 
 from toolhone.core.events import Call, Thinking
 
@@ -56,12 +57,21 @@ class MockProvider:
     def step_for(self, body):
         if self.first:
             return self.first.pop(0)
-        task = next(m["content"] for m in body["messages"] if m["role"] == "user")
+        messages = body.get("messages") or body["input"]
+        task = next(m["content"] for m in messages if m.get("role") == "user")
         task = task if isinstance(task, str) else task[0]["text"]
         script = self.by_task.get(task.partition("\n\n<skill ")[0], self.steps)
-        turn = sum(message["role"] == "assistant" for message in body["messages"])
-        step = script[turn] if turn < len(script) else "Done."
+        step = script[turn] if (turn := turn_of(body)) < len(script) else "Done."
         return step(body) if callable(step) else step
+
+
+def turn_of(body):
+    """How many replies the model has given so far."""
+    if "messages" in body:
+        return sum(message["role"] == "assistant" for message in body["messages"])
+    kinds = ("function_call", "custom_tool_call", "reasoning")
+    is_reply = (i.get("role") == "assistant" or i.get("type") in kinds for i in body["input"])
+    return sum(reply for reply, _ in groupby(is_reply))
 
 
 class _Server(ThreadingHTTPServer):
@@ -85,6 +95,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         mock = self.server.mock
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if not (speak := _APIS.get(self.path.partition("?")[0].rpartition("/")[2])):
+            mock.paths.append(self.path)
+            self.send_error(404)
+            return
         mock.requests.append(body)
         mock.headers.append(self.headers)
         mock.paths.append(self.path)
@@ -96,7 +110,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(data)
             return
         self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
-        speak = _anthropic if self.path.endswith("/messages") else _openai
         parts = step if isinstance(step, list | tuple) else [step]
         for event in step.events if isinstance(step, Raw) else speak(parts, len(mock.requests)):
             if event is CUT:
@@ -151,7 +164,8 @@ def _openai(parts, number):
 
 def _anthropic(parts, number):
     usage = {"input_tokens": 10, "output_tokens": 1, "cache_read_input_tokens": 4}
-    yield {"type": "message_start", "message": {"role": "assistant", "usage": usage}}
+    message = {"id": f"msg_{number}", "role": "assistant", "model": "m", "content": []}
+    yield {"type": "message_start", "message": message | {"type": "message", "usage": usage}}
     reason = "end_turn"
     for index, part in enumerate(parts):
         if isinstance(part, str):
@@ -181,3 +195,37 @@ def _block(index, opening, kind, key, value):
     for half in _halves(value):
         yield {"type": "content_block_delta", "index": index, "delta": {"type": kind, key: half}}
     yield {"type": "content_block_stop", "index": index}
+
+
+def _responses(parts, number):
+    """A part that is a dictionary is an item, as it is."""
+    yield {"type": "response.created", "response": {"id": f"resp_{number}"}}
+    for index, part in enumerate(parts):
+        own = f"{number}_{index}"
+        if part is CUT:
+            yield CUT
+        elif callable(part):
+            part()
+        else:
+            item = {"id": f"item_{own}"} | _item(part, f"call_{own}")
+            yield {"type": "response.output_item.done", "output_index": index, "item": item}
+    usage = {"input_tokens": 14, "output_tokens": 5, "total_tokens": 19}
+    usage["input_tokens_details"] = {"cached_tokens": 4}
+    yield {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}}
+
+
+def _item(part, call_id):
+    if isinstance(part, dict):
+        return {"call_id": call_id} | part
+    if isinstance(part, Thinking):
+        summary = [{"type": "summary_text", "text": part.text}]
+        return {"type": "reasoning", "summary": summary, "encrypted_content": "sealed"}
+    if isinstance(part, Call):
+        named = {"name": part.name, "arguments": "".join(_halves(part.arguments))}
+        return {"type": "function_call", "call_id": part.id or call_id, **named}
+    refusal = {"type": "refusal", "refusal": "I cannot help with that."}
+    content = refusal if part is REFUSAL else {"type": "output_text", "text": part}
+    return {"type": "message", "role": "assistant", "content": [content]}
+
+
+_APIS = {"completions": _openai, "messages": _anthropic, "responses": _responses}

@@ -1,16 +1,19 @@
 import asyncio
 import socket
+from dataclasses import replace
 
+import anyio
 import pytest
 
 from tests.agent.shop import Shop, notes, of_kind, results, write_skill
 from tests.mock_provider import CUT, REFUSAL, MockProvider, Raw, Status, chunk
 from tests.scripted import call
 from tests.support import tool
-from toolhone import ToolhoneError, ToolSpec
+from toolhone import ToolhoneError, ToolResult, ToolSpec
 from toolhone.agent.loop import run_agent
 from toolhone.core.events import Call, Thinking, Usage
 from toolhone.models.base import ask
+from toolhone.models.providers.openai import PROVIDER
 from toolhone.models.registry import open_model
 
 pytestmark = pytest.mark.needs("the models extra")
@@ -27,6 +30,7 @@ def waits(monkeypatch):
         await sleep(0)
 
     monkeypatch.setattr(asyncio, "sleep", at_once)
+    monkeypatch.setattr(anyio, "sleep", at_once)
     return asked
 
 
@@ -69,7 +73,7 @@ async def test_schemas_are_sent_as_written(provider):
 
 @both
 async def test_a_401_names_the_variable_hides_the_key_and_is_not_retried(provider, monkeypatch):
-    variable = f"{provider.upper()}_API_KEY"
+    variable = "TOOLHONE_API_KEY"
     monkeypatch.setenv(variable, "plainword")
     run, mock = await through(provider, Status(401, "plainword is wrong"))
     assert (run.error.code, len(mock.requests)) == ("AUTH_FAILED", 1)
@@ -80,8 +84,7 @@ async def test_a_401_names_the_variable_hides_the_key_and_is_not_retried(provide
 @both
 async def test_a_429_is_retried_when_the_provider_says(provider, waits):
     run, _ = await through(provider, "Hello.", first=[Status(429, headers={"retry-after": 7})])
-    assert (run.answer, waits) == ("Hello.", [7])
-    assert "429" in notes(run)[0]
+    assert (run.answer, waits) == ("Hello.", [pytest.approx(7, abs=1)])
 
 
 @both
@@ -144,7 +147,7 @@ async def test_a_server_that_is_down_is_an_outage(provider):
         async with open_model(
             f"{provider}:m", f"http://127.0.0.1:{unheard.getsockname()[1]}"
         ) as model:
-            with pytest.raises(ToolhoneError, match="Gave up after 6 tries"):
+            with pytest.raises(ToolhoneError, match=r"connection to .* failed"):
                 await ask(model, "Hello?")
 
 
@@ -221,6 +224,121 @@ async def test_calls_are_read_however_a_compatible_server_streams_them(pieces):
     run, _ = await through("openai", Raw([*pieces, chunk("stop")]))
     assert [result.text for result in results(run)] == ["Added a.", "Added }b."]
     assert len({one.id for one in run.calls}) == 2
+
+
+async def test_a_provider_that_stays_down_is_no_longer_retried():
+    with MockProvider(Status(503)) as mock:
+        async with open_model("openai:m", mock.url) as model:
+            for _ in range(5):
+                with pytest.raises(ToolhoneError, match="503"):
+                    await ask(model, "Hello?")
+    assert len(mock.requests) == 3 * 6 + 2
+
+
+USE_RESPONSES = Status(400, "Function tools are not supported here. Please use /v1/responses.")
+
+
+async def test_another_server_is_spoken_to_in_responses_once_it_asks():
+    steps = [Thinking("Hm."), "Looking.", call("add", item="tea")], "It is in."
+    run, mock = await through("openai", *steps, first=[USE_RESPONSES], thinking="low", system="Be.")
+    assert mock.paths == ["/v1/chat/completions", "/v1/responses", "/v1/responses"]
+    assert (run.answer, run.usage) == ("It is in.", Usage(20, 10, 8))
+    sent = mock.requests[2]
+    assert sent == run.request(2)
+    assert (sent["instructions"], sent["reasoning"], sent["store"]) == (
+        "Be.",
+        {"effort": "low"},
+        False,
+    )
+    assert {tool["strict"] for tool in sent["tools"]} == {False}
+    _, thought, words, called, result = sent["input"]
+    assert (thought["encrypted_content"], words["phase"]) == ("sealed", "commentary")
+    assert (result["call_id"], result["output"]) == (called["call_id"], "Added tea.")
+
+
+@pytest.mark.parametrize(("name", "path"), [("gpt-6-sol", "responses"), ("gpt-4.1", "completions")])
+async def test_openai_itself_is_spoken_to_in_responses(name, path):
+    with MockProvider("Hello.") as mock:
+        own = replace(PROVIDER.endpoint(f"openai:{name}", mock.url), is_own=True)
+        async with PROVIDER.connect(own) as model:
+            assert (await ask(model, "Hi.")).text == "Hello."
+    assert [sent.rpartition("/")[2] for sent in mock.paths] == [path]
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        ["Half", CUT],
+        Raw([{"type": "error", "code": "server_error", "message": "Oops"}]),
+        Raw([{"type": "response.failed", "response": {"error": {"code": "server_error"}}}]),
+        Raw([{"type": "response.incomplete", "response": {"usage": {"output_tokens": 3}}}]),
+    ],
+)
+async def test_a_broken_reply_in_responses_is_asked_for_again(broken):
+    run, _ = await through("openai", "Whole.", first=[USE_RESPONSES, broken])
+    assert (run.answer, run.steps) == ("Whole.", 1)
+
+
+async def test_a_refusal_in_responses_ends_the_run():
+    run, _ = await through("openai", [call("add", item="x"), REFUSAL], first=[USE_RESPONSES])
+    assert (run.stop_reason, results(run)) == ("refusal", [])
+
+
+@pytest.mark.parametrize("provider", ["gemini", "openai"])
+async def test_a_calls_signature_goes_back_with_it(provider):
+    signed = {"google": {"thought_signature": "abc"}}
+    calls = [piece("look", "{}", id="a", extra_content=signed), piece("look", "{}", id="b")]
+    run, mock = await through(provider, Raw([*calls, chunk("stop")]))
+    step = mock.requests[1]["messages"][1]
+    assert [one.get("extra_content") for one in step["tool_calls"]] == [signed, None]
+    assert step.keys() == {"role", "content", "tool_calls"} and run.request(2) == mock.requests[1]
+
+
+async def test_gemini_is_sent_no_seed_and_no_unsigned_call():
+    _, mock = await through("gemini", call("look"), seed=1)
+    assert "seed" not in mock.requests[1]
+    assert "skip_thought_signature_validator" in str(mock.requests[1]["messages"][1])
+
+
+@pytest.mark.parametrize(("name", "marks"), [("anthropic/claude", 2), ("qwen/qwen3", 0)])
+async def test_openrouter_marks_what_claude_may_cache(name, marks):
+    with MockProvider(call("look")) as mock:
+        async with open_model(f"openrouter:{name}", mock.url) as model:
+            await Shop().run(model)
+    assert [str(body).count("cache_control") for body in mock.requests] == [marks, marks]
+
+
+class Screen:
+    async def list_tools(self):
+        return [ToolSpec(tool("shot", "Take one.") | {"annotations": {"readOnlyHint": True}})]
+
+    async def call(self, name, arguments):
+        kinds = {"image/png": "PNGDATA", "image/svg+xml": "SVGDATA"}
+        return ToolResult([{"type": "image", "mimeType": k, "data": d} for k, d in kinds.items()])
+
+
+@pytest.mark.parametrize(
+    ("provider", "first"), [("openai", []), ("openai", [USE_RESPONSES]), ("anthropic", [])]
+)
+async def test_an_image_in_a_result_reaches_the_model(provider, first):
+    with MockProvider([call("shot"), call("shot")], first=first) as mock:
+        async with open_model(f"{provider}:m", mock.url) as model:
+            run = await run_agent("Look.", model, Screen())
+    sent = mock.requests[-1]
+    assert (str(sent).count("PNGDATA"), "SVGDATA" in str(sent), run.request(2)) == (2, False, sent)
+    if "stream_options" in sent:
+        assert [m["role"] for m in sent["messages"][2:]] == ["tool", "tool", "user"]
+
+
+@pytest.mark.parametrize("provider", ["openai", "deepseek"])
+async def test_a_model_that_takes_no_images_goes_on_without_them(provider):
+    def answer(body):
+        return Status(400, "This model has no vision") if "PNGDATA" in str(body) else "Blind."
+
+    with MockProvider(call("shot"), answer) as mock:
+        async with open_model(f"{provider}:m", mock.url) as model:
+            run = await run_agent("Look.", model, Screen())
+    assert run.answer == "Blind." and "were not sent" in notes(run)[0]
 
 
 async def test_results_go_back_in_the_order_of_the_calls():

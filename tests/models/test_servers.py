@@ -2,9 +2,7 @@
 
 import json
 import threading
-import time
 from contextlib import contextmanager
-from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -14,6 +12,8 @@ from toolhone import ToolhoneError
 from toolhone.core.events import Call, Event, Result, Setup, Text, Thinking, Usage
 from toolhone.core.prompt import Prompt
 from toolhone.models import messages
+from toolhone.models.base import ask
+from toolhone.models.providers import deepseek
 from toolhone.models.registry import open_model
 from toolhone.models.retry import OutageError
 
@@ -30,7 +30,7 @@ def serving(body, kind=SSE, status=200, headers=(), routes=ROUTES, hold=None):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            self.rfile.read(int(self.headers["content-length"]))
+            server.bodies.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
             server.paths.append(self.path)
             if self.path not in routes:
                 return self.send_error(404)
@@ -47,6 +47,7 @@ def serving(body, kind=SSE, status=200, headers=(), routes=ROUTES, hold=None):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.paths, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.bodies = []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server
@@ -184,7 +185,9 @@ async def test_a_connection_that_stays_open_after_the_end_is_not_waited_for():
     ids=["twins", "bare", "one index", "index once", "name again", "split name", "null", "by id"],
 )
 async def test_calls_with_no_index_or_id_are_told_apart(pieces, calls):
-    reply = await reply_to("openai", stream(*(chunk(tool_calls=[p]) for p in pieces), "[DONE]"))
+    reply = await reply_to(
+        "openai", stream(*(chunk(tool_calls=[p]) for p in pieces), chunk("stop"))
+    )
     assert [(call.name, call.arguments) for call in reply.blocks] == calls
 
 
@@ -221,6 +224,25 @@ async def test_a_call_cut_before_its_arguments_is_not_taken_for_one_with_none(
         ("anthropic", "event: error\ndata: It fell over\n\n", SSE),
         ("openai", '{"choices": [{"mess', JSON),
         ("openai", "", JSON),
+        ("openai", stream("[DONE]"), SSE),
+        ("openai", stream(chunk(role="assistant"), chunk("stop"), "[DONE]"), SSE),
+        ("openai", {"choices": [{"message": {"content": None}}]}, JSON),
+        ("anthropic", 'event: message_stop\ndata: {"type": "message_stop"}\n\n', SSE),
+        ("anthropic", bare_call(None) + "event: message_stop\ndata: {}\n\n", SSE),
+        ("openai", stream(chunk(tool_calls=[piece("a", '{"x": "h')]), "[DONE]"), SSE),
+        ("openai", stream(chunk(tool_calls=[piece("wipe")]), "[DONE]"), SSE),
+        ("openai", stream(chunk("tool_calls") | {"usage": {"completion_tokens": 9}}), SSE),
+        ("openai", stream(chunk("abort", content="Ha"), "[DONE]"), SSE),
+        *[
+            ("openai", stream(chunk(content="Ha"), error, "[DONE]"), SSE)
+            for error in (
+                {"object": "error", "message": "Out of memory"},
+                {"code": 500, "message": "Out of memory"},
+                {"detail": "Out of memory"},
+                {"choices": [{"delta": {}, "error": {"message": "Out of memory"}}]},
+                "Internal Server Error",
+            )
+        ],
     ],
 )
 async def test_a_reply_that_failed_on_the_way_may_be_retried(provider, body, kind):
@@ -251,16 +273,48 @@ async def test_what_is_no_reply_is_quoted(provider, body):
 
 
 @both
-async def test_advice_on_retries_is_read_as_the_sdks_read_it(provider):
-    async def refusal(status, headers):
-        return await failure_of(provider, "Busy", "text/plain", status, headers)
+async def test_counts_of_tokens_may_be_text_or_nonsense(provider):
+    counts = dict(zip(WHOLE[provider]["usage"], ["12", {"many": True}], strict=True))
+    reply = await reply_to(provider, WHOLE[provider] | {"usage": counts}, JSON)
+    assert reply.usage == Usage(12, 0)
 
-    assert (await refusal(429, {"retry-after-ms": "250", "retry-after": "9"})).retry_after == 0.25
-    date = formatdate(time.time() + 3600, usegmt=True)
-    assert 3000 < (await refusal(503, {"retry-after": date})).retry_after <= 3600
-    assert (await refusal(503, {"retry-after": "soon"})).retry_after is None
-    assert not isinstance(await refusal(500, {"x-should-retry": "false"}), OutageError)
-    assert isinstance(await refusal(400, {"x-should-retry": "true"}), OutageError)
+
+async def test_a_models_own_empty_answer_or_bad_arguments_are_not_the_providers_fault():
+    spent = {"usage": {"completion_tokens": 1}}
+    assert (await reply_to("openai", stream(chunk("stop") | spent))).blocks == []
+    reply = await reply_to("openai", stream(chunk("tool_calls", tool_calls=[piece("a", "{x")])))
+    assert reply.blocks[0].arguments == "{x"
+
+
+async def test_ollama_is_told_its_context_and_to_drop_nothing(monkeypatch):
+    monkeypatch.setenv("TOOLHONE_CONTEXT", "9000")
+    message = {"content": "", "thinking": "Hm.", "tool_calls": [piece("a", {"x": 1}, id="1")]}
+    answer = {"message": message, "done": True, "prompt_eval_count": 7, "eval_count": 2}
+    with serving(answer, JSON, routes=["/api/chat"]) as server:
+        async with open_model("ollama:m", f"{server.url}/v1") as model:
+            reply = await ask(model, "Go.")
+    sent = server.bodies[0]
+    assert (sent["options"]["num_ctx"], sent["truncate"], sent["shift"]) == (9000, False, False)
+    assert (reply.blocks[0].text, reply.blocks[1]) == ("Hm.", Call("1", "a", {"x": 1}))
+    assert reply.usage == Usage(7, 2)
+
+
+async def test_ollama_behind_a_gateway_is_spoken_to_in_chat_completions():
+    assert (await reply_to("ollama", WHOLE["openai"], JSON)).text == "Hi"
+
+
+@pytest.mark.parametrize(
+    ("name", "off"),
+    [("sonnet-5-5", "between_tools"), ("sonnet-5", "disabled"), ("haiku-5-5", "disabled")],
+)
+def test_thinking_is_turned_off_in_each_claudes_own_way(name, off):
+    asked = Prompt(Setup(f"anthropic:claude-{name}", options={"thinking": "none"}), "", [], "")
+    assert messages.request(asked)["thinking"] == {"type": off}
+
+
+def test_deepseek_gets_a_reasoning_field_with_every_turn_of_its_own():
+    body = deepseek.request(prompt("deepseek", event("assistant", Text("Hi")), thinking="high"))
+    assert body["messages"][-1]["reasoning_content"] == ""
 
 
 def test_anthropic_is_sent_no_empty_error_and_no_binding_where_thinking_is_off():

@@ -18,6 +18,7 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     stop_reason: str = ""  # in the provider's words
     cut_short: CutShort | None = None
+    notes: Sequence[str] = ()  # what the user should know of how it came about
 
     @property
     def text(self) -> str:

@@ -1,35 +1,46 @@
 """OpenAI's Chat Completions, which most servers speak."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from toolhone.core.events import Block, Call, Event, Text, Thinking, Usage
 from toolhone.core.prompt import Prompt
-from toolhone.core.tools import ToolSpec, compact_json
+from toolhone.core.tools import compact_json
 from toolhone.models import wire
-from toolhone.models.adapter import Adapter, Api
+from toolhone.models.adapter import Adapter, Route
 from toolhone.models.base import OnCall, Reply
 from toolhone.models.provider import Body, Endpoint
 
-_PATH = "/chat/completions"
-_FAILED = ("error", "insufficient_system_resource")  # OpenRouter's and DeepSeek's finish reasons
+# Finish reasons by which gateways and servers say that they gave up on a reply.
+_FAILED = re.compile(r"(?i)error|abort|cancel|fail|time_?out|insufficient")
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
+_REPLAYED = (*_REASONING_FIELDS, "reasoning_details", "extra_content")
+_OF_CALLS = "calls"  # in `Thinking.replay`: more fields for each call, such as Gemini's signature
 
 
 def request(prompt: Prompt, *, length_field: str = "max_tokens") -> Body:
     messages: list[Body] = [{"role": "system", "content": prompt.system}] if prompt.system else []
-    messages += map(_message, wire.turns(prompt))
+    for _, group in groupby(wire.turns(prompt), lambda event: event.kind):
+        events = list(group)
+        messages += map(message_of, events)
+        # Only a user's message can hold an image, and none may come between a step's results.
+        if parts := [part for event in events for part in _image_parts(event)]:
+            messages.append({"role": "user", "content": parts})
     # Some templates need turns to alternate.
     if prompt.attachment and messages[-1]["role"] == "user":
-        messages[-1]["content"] += f"\n\n{prompt.attachment}"
+        last = messages[-1]
+        is_text = isinstance(last["content"], str)
+        last["content"] += f"\n\n{prompt.attachment}" if is_text else [_part(prompt.attachment)]
     elif prompt.attachment:
         messages.append({"role": "user", "content": prompt.attachment})
     options = prompt.setup.options
     body = {
         "model": wire.model_id(prompt),
         "messages": messages,
-        "tools": [_tool(ToolSpec(definition)) for definition in prompt.setup.tools] or None,
+        "tools": tools_of(prompt),
         "temperature": options.get("temperature"),
         "seed": options.get("seed"),
         "reasoning_effort": options.get("thinking"),
@@ -37,18 +48,24 @@ def request(prompt: Prompt, *, length_field: str = "max_tokens") -> Body:
         "stream": True,
         "stream_options": {"include_usage": True},
     }
-    return {key: value for key, value in body.items() if value is not None}
+    return wire.given(body)
 
 
-def _tool(tool: ToolSpec) -> Body:
-    parameters = tool.input_schema or {"type": "object", "properties": {}}
-    function = {"name": tool.name, "description": tool.description, "parameters": parameters}
-    if "strict" in tool.definition:
-        function["strict"] = tool.definition["strict"]
-    return {"type": "function", "function": function}
+def tools_of(prompt: Prompt) -> list[Body] | None:
+    return [{"type": "function", "function": wire.function(t)} for t in prompt.setup.tools] or None
 
 
-def _message(event: Event) -> Body:
+def _part(text: str) -> Body:
+    return {"type": "text", "text": text}
+
+
+def _image_parts(event: Event) -> list[Body]:
+    urls = map(wire.data_url, wire.images(event))
+    parts: list[Body] = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return parts and [_part(f"From the result of {event.results[0].name}:"), *parts]
+
+
+def message_of(event: Event) -> Body:
     if event.kind == "tool":
         return {
             "role": "tool",
@@ -56,13 +73,15 @@ def _message(event: Event) -> Body:
             "content": event.results[0].text,
         }
     message: Body = {"role": event.kind, "content": event.text}
+    extras: Body = {}
     for block in event.content_blocks:
         if isinstance(block, Thinking) and block.replay:  # back in the fields that it came in
-            message |= {
-                key: block.text if kept is True else kept for key, kept in block.replay.items()
-            }
+            extras = block.replay.get(_OF_CALLS, {})
+            for key, kept in block.replay.items():
+                if key in _REPLAYED:
+                    message[key] = block.text if kept is True else kept
     if event.calls:
-        message["tool_calls"] = list(map(_call, event.calls))
+        message["tool_calls"] = [_call(call) | extras.get(call.id, {}) for call in event.calls]
     return message
 
 
@@ -81,6 +100,7 @@ class _Draft:
     id: str | None
     name: str = ""
     arguments: str = ""
+    extra: Any = None
 
     def whole(self) -> dict[str, Any] | None:
         """The stream does not mark a call's end, but an object that has closed cannot go on."""
@@ -89,7 +109,7 @@ class _Draft:
         return None if isinstance(arguments, str) else arguments
 
 
-class _Reading:
+class Reading:
     """A reply as its chunks arrive."""
 
     def __init__(self, on_call: OnCall) -> None:
@@ -97,7 +117,7 @@ class _Reading:
         self._on_call = on_call
         self._text = self._thinking = ""
         self._replay: dict[str, Any] = {}
-        self._refused = False
+        self._refused = self._is_whole = False
         self._usage = Usage()
         self._drafts: list[_Draft] = []
         self._by_index: dict[int, _Draft] = {}
@@ -105,12 +125,11 @@ class _Reading:
 
     def take(self, event: Body) -> None:
         if usage := event.get("usage"):
-            details = usage.get("prompt_tokens_details") or {}
-            read, written = (details.get(k) or 0 for k in ("cached_tokens", "cache_write_tokens"))
-            fresh = max((usage.get("prompt_tokens") or 0) - read - written, 0)
-            self._usage = Usage(fresh, usage.get("completion_tokens") or 0, read, written)
+            keys = ("prompt_tokens", "completion_tokens", "prompt_tokens_details")
+            self._usage = wire.usage(*map(usage.get, keys))
         for choice in event.get("choices") or ():
-            self.stop_reason = choice.get("finish_reason") or self.stop_reason
+            reason = "error" if choice.get("error") else choice.get("finish_reason")
+            self.stop_reason = str(reason or self.stop_reason)
             delta = choice.get("delta") or {}
             self._text += _text_of(delta.get("content")) or delta.get("refusal") or ""
             self._refused |= bool(delta.get("refusal"))
@@ -122,16 +141,20 @@ class _Reading:
         choice = answer["choices"][0]
         message = choice["message"]
         calls = [call | {"index": at} for at, call in enumerate(message.get("tool_calls") or ())]
+        self._is_whole = True
         self.take(answer | {"choices": [choice | {"delta": message | {"tool_calls": calls}}]})
 
     def reply(self) -> Reply | None:
-        if self.stop_reason in _FAILED:
+        if self._has_broken_off():
             return None
         refused = self._refused or self.stop_reason == "content_filter"
         cut = self.stop_reason == "length"
         for draft in self._drafts[len(self._calls) :]:
             unwritten = cut and not draft.arguments.strip()
             self._add_call(draft, "" if unwritten else wire.parse_arguments(draft.arguments))
+        made = zip(self._calls, self._drafts, strict=True)
+        if extras := {call.id: {"extra_content": d.extra} for call, d in made if d.extra}:
+            self._replay[_OF_CALLS] = extras
         blocks: list[Block] = [Thinking(self._thinking, self._replay)] if self._replay else []
         blocks += [Text(self._text)] if self._text else []
         return Reply(
@@ -141,7 +164,16 @@ class _Reading:
             "refusal" if refused else "output_limit" if cut else None,
         )
 
+    def _has_broken_off(self) -> bool:
+        if self.stop_reason == "tool_calls" and not (self._drafts or self._text):
+            return True
+        # Arguments that do not close are the model's mistake only where it is said to have ended.
+        in_a_call = len(self._calls) < len(self._drafts) and not self._is_whole
+        return bool(_FAILED.search(self.stop_reason)) if self.stop_reason else in_a_call
+
     def _take_thinking(self, delta: Body) -> None:
+        if extra := delta.get("extra_content"):
+            self._replay["extra_content"] = extra
         if field := next((field for field in _REASONING_FIELDS if delta.get(field)), None):
             self._thinking += delta[field]
             self._replay[field] = True
@@ -162,20 +194,24 @@ class _Reading:
         function, index = piece.get("function") or {}, piece.get("index")
         name, more = function.get("name") or "", function.get("arguments")
         more = more if isinstance(more, str) else "" if more is None else compact_json(more)
-        if index is None:
-            same = [d for d in self._drafts if d.id and d.id == piece.get("id")] or self._drafts
-            draft = same[-1] if same else None
-        else:
-            draft = self._by_index.get(index)
+        draft = self._by_index.get(index) if index is not None else self._by_id(piece.get("id"))
         if not draft or _opens_another(draft, piece, name, more):
             self._drafts.append(draft := _Draft(piece.get("id")))
         if index is not None:
             self._by_index[index] = draft
         draft.id = draft.id or piece.get("id")
+        draft.extra = piece.get("extra_content") or draft.extra
         if not draft.arguments and name != draft.name:  # a name comes in parts, or again and again
             draft.name += name
         draft.name = draft.name or name
         draft.arguments += more
+        self._offer_whole_calls()
+
+    def _by_id(self, own: str | None) -> _Draft | None:
+        same = [draft for draft in self._drafts if own and draft.id == own] or self._drafts
+        return same[-1] if same else None
+
+    def _offer_whole_calls(self) -> None:
         for waiting in self._drafts[len(self._calls) :]:
             if (arguments := waiting.whole()) is None:
                 break
@@ -205,10 +241,12 @@ def _text_of(content: Any) -> Any:
     return content
 
 
-def connect(endpoint: Endpoint) -> Adapter:
-    address = endpoint.base_url and endpoint.base_url.rstrip("/").removesuffix(_PATH)
+def routes(address: str, request: Callable[[Prompt], Body]) -> list[Route]:
+    address = address.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
     # Most servers have the API under /v1, and people often leave that out of the address.
-    has_version = not address or re.search(r"/v\d\w*(/|$)", address)
-    paths = [_PATH] if has_version else [_PATH, f"/v1{_PATH}"]
-    api = Api(sdk="openai", client="AsyncOpenAI", paths=paths, reading=_Reading)
-    return Adapter(replace(endpoint, base_url=address), api)
+    roots = [address] if re.search(r"[^/]/v\d\w*(/|$)", address) else [address, f"{address}/v1"]
+    return [Route(root, "/chat/completions", request, Reading) for root in roots]
+
+
+def connect(endpoint: Endpoint) -> Adapter:
+    return Adapter(endpoint, "openai", routes(endpoint.base_url, endpoint.request))

@@ -1,10 +1,6 @@
 """Name what went wrong with a request, and whether trying again may help."""
 
 import re
-import time
-from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from toolhone.core.errors import ToolhoneError
@@ -24,23 +20,28 @@ _STATUS_OF_TYPE = {
     "not_found_error": 404,
     "request_too_large": 413,
     "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "context_length_exceeded": 400,
 }
 
 
-def refused(
-    endpoint: Endpoint, body: Any, status: int | None = None, headers: Mapping[str, str] = {}
-) -> ToolhoneError:
-    """The error that a provider sent, as the body of a response or inside a stream."""
+def refused(endpoint: Endpoint, body: Any, status: int | None = None) -> ToolhoneError:
+    """The error that a provider sent: with a status, which its SDK has retried, or in a reply."""
+    kind = ToolhoneError if status else OutageError
+    body = body[0] if isinstance(body, list) and body else body  # as Gemini sends it
     error = body.get("error", body) if isinstance(body, dict) else body
     facts = error if isinstance(error, dict) else {}
     said = _quoted(str(facts.get("message") or error or "no reason"), endpoint, 400)
     code = str(facts.get("code"))
     if status is None:
         stated = re.fullmatch(r"[45]\d\d", code)
-        status = int(code) if stated else _STATUS_OF_TYPE.get(str(facts.get("type")), 500)
+        typed = _STATUS_OF_TYPE.get(str(facts.get("type"))) or _STATUS_OF_TYPE.get(code, 500)
+        status = int(code) if stated else typed
     message = f"{endpoint.name} answered {status}: {said}."
     if status in (401, 403):
-        fix = f"Set {endpoint.key_variable or 'the key'} to a key that may use this model."
+        fix = f"Set {endpoint.key_variable} to a key that may use this model."
+        if not endpoint.is_own:
+            fix += " A provider's own key is sent to no other address."
         return ToolhoneError("AUTH_FAILED", message, fix)
     if status == 402 or code == "insufficient_quota":
         return ToolhoneError("AUTH_FAILED", message, "Add credit to the account.")
@@ -50,25 +51,16 @@ def refused(
     if status != 429 and (status == 413 or _TOO_LONG.search(f"{said} {code}")):
         fix = f"Use fewer tools, shorter skills or shorter results, or {endpoint.more_context}."
         return ToolhoneError("CONTEXT_TOO_LONG", message, fix)
-    advised = headers.get("x-should-retry")  # both SDKs obey it
-    if status in (408, 409, 429) or status >= 500 or advised == "true":
-        name = "RATE_LIMITED" if status == 429 else "PROVIDER_OUTAGE"
-        if advised == "false":
-            return ToolhoneError(name, message, _LATER)
-        outage = OutageError(name, message, _LATER)
-        outage.retry_after = _retry_after(headers)
-        return outage
+    if status in (408, 409, 429) or status >= 500:
+        return kind("RATE_LIMITED" if status == 429 else "PROVIDER_OUTAGE", message, _LATER)
     fix = "Change what it names. `toolhone check` finds definitions that providers refuse."
     return ToolhoneError("PROVIDER_ERROR", message, fix)
 
 
-def unreachable(endpoint: Endpoint, place: str, error: BaseException) -> OutageError:
+def unreachable(endpoint: Endpoint, place: str, error: BaseException) -> tuple[str, str, str]:
     cause = _quoted(str(error.__cause__ or "") or str(error) or type(error).__name__, endpoint, 120)
-    return OutageError(
-        "PROVIDER_OUTAGE",
-        f"The connection to {endpoint.name} at {place} failed: {cause}.",
-        "Check the address, and that the server is up.",
-    )
+    message = f"The connection to {endpoint.name} at {place} failed: {cause}."
+    return "PROVIDER_OUTAGE", message, "Check the address, and that the server is up."
 
 
 def broken_off(endpoint: Endpoint, stop_reason: str) -> OutageError:
@@ -82,17 +74,6 @@ def malformed(endpoint: Endpoint, part: str) -> ToolhoneError:
         f"{endpoint.name} sent what is not a reply of its API: {_quoted(part, endpoint, 200)}.",
         "Check that the address is that of the API, and that --model names the right provider.",
     )
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """In milliseconds, in seconds or as a date, which is the order in which the SDKs look."""
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,12}(\.\d+)?", headers.get(name, "")):
-            return float(headers[name]) * unit
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(headers.get("retry-after")):
-            return max(mktime_tz(date) - time.time(), 0)
-    return None
 
 
 def _quoted(text: str, endpoint: Endpoint, most: int) -> str:

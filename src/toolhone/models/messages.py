@@ -2,25 +2,27 @@
 
 import json
 import re
-from dataclasses import replace
 
-from toolhone.core.events import Block, Call, Result, Text, Thinking, Usage
+from toolhone.core.events import Block, Call, Event, Result, Text, Thinking, Usage
 from toolhone.core.prompt import Prompt
 from toolhone.core.tools import ToolSpec
 from toolhone.models import wire
-from toolhone.models.adapter import Adapter, Api
+from toolhone.models.adapter import Adapter, Route
 from toolhone.models.base import CutShort, OnCall, Reply
 from toolhone.models.provider import Body, Endpoint
 
 MAX_OUTPUT_TOKENS = 16_000  # the API has no default
 
 _BINDING_BETA = {"anthropic-beta": "thinking-binding-controls-2026-08-01"}
+# Sonnet 5.5 and later refuse `disabled`. Their least is short notes between calls.
+_NO_DISABLED = re.compile(r"sonnet-(5[-.][5-9]\b|[6-9]\b)")
 _CACHE = {"cache_control": {"type": "ephemeral"}}
 _CUT_SHORT: dict[str, CutShort] = {
     "refusal": "refusal",
     "max_tokens": "output_limit",
     "model_context_window_exceeded": "context_full",
 }
+_FAILED = re.compile(r"error|abort|cancel|fail")  # in a stop reason: its calls must not be run
 _USAGE = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -30,7 +32,7 @@ def request(prompt: Prompt) -> Body:
         role = "assistant" if event.kind == "assistant" else "user"
         if not messages or messages[-1]["role"] != role:
             messages.append({"role": role, "content": []})
-        messages[-1]["content"] += filter(None, map(_block, event.content_blocks))
+        messages[-1]["content"] += filter(None, (_block(b, event) for b in event.content_blocks))
     tools = [_tool(ToolSpec(definition)) for definition in prompt.setup.tools]
     if tools:
         # Other runs share the tools, and the next step shares all but the attachment.
@@ -46,13 +48,13 @@ def request(prompt: Prompt) -> Body:
         "messages": messages,
         "tools": tools or None,
         "temperature": options.get("temperature"),
-        **_lengths(options.get("thinking"), options.get("max_output_tokens", MAX_OUTPUT_TOKENS)),
+        **_lengths(prompt),
         "stream": True,
     }
     if options.get("thinking") != "none" and _thinking_is_unbound(prompt):
         binding = {"block_binding": {"prefix_mismatch_behavior": "drop_block"}}
         body["thinking"] = body.get("thinking", {"type": "adaptive"}) | binding
-    return {key: value for key, value in body.items() if value is not None}
+    return wire.given(body)
 
 
 def _thinking_is_unbound(prompt: Prompt) -> bool:
@@ -64,12 +66,15 @@ def _thinking_is_unbound(prompt: Prompt) -> bool:
     return any(isinstance(b, Thinking) for event in after_skill for b in event.content_blocks)
 
 
-def _lengths(thinking: str | None, answer: int) -> Body:
+def _lengths(prompt: Prompt) -> Body:
     """Newer models take an effort. Older ones take a budget, which `max_tokens` includes."""
+    thinking = prompt.setup.options.get("thinking")
+    answer = prompt.setup.options.get("max_output_tokens", MAX_OUTPUT_TOKENS)
     if thinking is None:
         return {"max_tokens": answer}
     if thinking == "none":
-        return {"max_tokens": answer, "thinking": {"type": "disabled"}}
+        off = "between_tools" if _NO_DISABLED.search(wire.model_id(prompt)) else "disabled"
+        return {"max_tokens": answer, "thinking": {"type": off}}
     if thinking.isdecimal():
         budget = {"type": "enabled", "budget_tokens": int(thinking)}
         return {"max_tokens": answer + int(thinking), "thinking": budget}
@@ -85,10 +90,18 @@ def _tool(tool: ToolSpec) -> Body:
     return {"name": tool.name, "description": tool.description, "input_schema": schema, **more}
 
 
-def _block(block: Block) -> Body | None:
+def _block(block: Block, event: Event) -> Body | None:
     if isinstance(block, Result):
-        text = block.text or "The tool failed." * block.is_error  # an empty error is refused
-        answer = {"tool_use_id": block.call_id, "content": text, "is_error": block.is_error}
+        content: str | list[Body] = block.text
+        if block.is_error and not content:  # an empty error is refused
+            content = "The tool failed."
+        if images := wire.images(event):
+            sources = [
+                {"type": "base64", "media_type": i.media_type, "data": i.data} for i in images
+            ]
+            content = [{"type": "text", "text": block.text}]
+            content += [{"type": "image", "source": source} for source in sources]
+        answer = {"tool_use_id": block.call_id, "content": content, "is_error": block.is_error}
         return {"type": "tool_result", **answer}
     if isinstance(block, Call):
         arguments = block.arguments if isinstance(block.arguments, dict) else {}
@@ -111,10 +124,11 @@ class _Reading:
         self._bare: Body | None = None
         self._blocks: list[Block] = []
         self._usage: dict[str, int] = {}
+        self._is_whole = False
 
     def take(self, event: Body) -> None:
         usage = event.get("usage") or (event.get("message") or {}).get("usage") or {}
-        self._usage |= {key: usage[key] for key in _USAGE if usage.get(key)}
+        self._usage |= {key: n for key in _USAGE if (n := wire.count(usage.get(key)))}
         if event["type"] == "content_block_start":
             self._release()
             self._open[event["index"]] = event["content_block"]
@@ -125,15 +139,16 @@ class _Reading:
         elif event["type"] == "content_block_stop":
             self._stop(self._open.pop(event["index"]))
         elif event["type"] == "message_delta":
-            self.stop_reason = event["delta"].get("stop_reason") or self.stop_reason
+            self.stop_reason = str(event["delta"].get("stop_reason") or self.stop_reason)
 
     def take_whole(self, answer: Body) -> None:
         for block in answer["content"]:
             self._stop(block)
+        self._is_whole = True
         self.take({"type": "message_delta", "delta": answer, "usage": answer.get("usage")})
 
     def reply(self) -> Reply | None:
-        if self.stop_reason == "schema_enforcement_failed":  # its calls must not be run
+        if not (self.stop_reason or self._is_whole) or _FAILED.search(self.stop_reason):
             return None
         for block in self._open.values():  # the limit on length can end a reply inside one
             self._stop(block)
@@ -171,23 +186,15 @@ class _Reading:
         elif kind == "redacted_thinking":
             self._blocks.append(Thinking("", block))
         elif block.get("text"):
-            self._blocks.append(Text(block["text"]))
+            self._blocks.append(Text(str(block["text"])))
 
 
 def _headers(body: Body) -> dict[str, str]:
     return _BINDING_BETA if "block_binding" in body.get("thinking", ()) else {}
 
 
-_API = Api(
-    sdk="anthropic",
-    client="AsyncAnthropic",
-    paths=["/v1/messages"],
-    reading=_Reading,
-    headers=_headers,
-)
-
-
 def connect(endpoint: Endpoint) -> Adapter:
     # One address should serve for both adapters, so it may have /v1 already.
-    address = endpoint.base_url and re.sub(r"(/v1(/messages)?)?/*$", "", endpoint.base_url)
-    return Adapter(replace(endpoint, base_url=address), _API)
+    root = re.sub(r"(/v1(/messages)?)?/*$", "", endpoint.base_url)
+    route = Route(root, "/v1/messages", endpoint.request, _Reading, _headers)
+    return Adapter(endpoint, "anthropic", [route])

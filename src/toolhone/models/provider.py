@@ -1,14 +1,16 @@
-"""What there is to know about a provider."""
+"""What there is to know about a provider, and which key goes to which address."""
 
 import os
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.prompt import Prompt
 from toolhone.models.base import Model
+from toolhone.models.environment import OTHER_KEY, key_from
 
 Body = dict[str, Any]
 
@@ -19,10 +21,14 @@ class Endpoint:
 
     name: str
     request: Callable[[Prompt], Body]
-    base_url: str | None  # None leaves it to the SDK
+    base_url: str
+    is_own: bool = True  # whether that is the provider's own service
     key: str = field(default="", repr=False)
     key_variable: str | None = None
+    # The SDK takes more headers from the environment. They are for the address that it knows.
+    sdk_headers: bool = False
     target: str | None = None
+    images: bool = True
     defaults: Mapping[str, Any] = field(default_factory=dict)
     concurrency: int = 8
     patient: bool = False  # whether to wait for a reply however long it takes
@@ -33,24 +39,49 @@ class Endpoint:
 class Provider:
     connect: Callable[[Endpoint], AbstractAsyncContextManager[Model]]  # an adapter
     request: Callable[[Prompt], Body]  # pure, so that a log is enough to rebuild a request
-    base_url: str | None = None
+    base_url: str = ""  # none for a model that toolhone starts
+    address_variable: str | None = None  # its SDK's own way to say --base-url
     key_variable: str | None = None
     target: str | None = None  # the portability target whose limits its own service has
+    images: bool = True  # whether its models may be sent any
 
-    @asynccontextmanager
-    async def open(self, name: str, base_url: str | None) -> AsyncIterator[Model]:
-        key = os.environ.get(self.key_variable or "", "").strip()
-        if not (key.isascii() and key.isprintable()):
+    def endpoint(self, name: str, base_url: str | None) -> Endpoint:
+        """Raises what can be known with no request: a wrong address, or a missing key."""
+        if base_url and not self.base_url:
+            fix = "Name the model that the server has, as in `--model openai:NAME`."
+            raise ToolhoneError("USAGE", f"--base-url does not apply to `{name}`.", fix)
+        preset = os.environ.get(self.address_variable or "", "").strip()
+        address = base_url or preset or self.base_url
+        origin = address and _origin(address, "--base-url" if base_url else self.address_variable)
+        is_own = not address or origin == _origin(self.base_url, None)
+        variable = self.key_variable if is_own and self.key_variable else OTHER_KEY
+        key = key_from(variable) if base_url or preset or self.key_variable else ""
+        if is_own and self.key_variable and not key:
             raise ToolhoneError(
-                "BAD_KEY", f"{self.key_variable} has characters that no key has.", "Copy it again."
+                "MISSING_KEY",
+                f"{name} needs a key, and {variable} is not set.",
+                f"Set {variable}, or use `--model agent:NAME` or `--model local`, which need none.",
             )
-        endpoint = Endpoint(
+        return Endpoint(
             name=name,
             request=self.request,
-            base_url=base_url or self.base_url,
+            base_url=address,
+            is_own=is_own,
             key=key,
-            key_variable=self.key_variable,
-            target=None if base_url else self.target,
+            key_variable=variable,
+            sdk_headers=bool(self.address_variable) and address == (preset or self.base_url),
+            target=self.target if is_own else None,
+            images=self.images,
         )
-        async with self.connect(endpoint) as model:
-            yield model
+
+
+def _origin(address: str, given_by: str | None) -> tuple[str, str, int | None]:
+    try:
+        parts = urlsplit(address)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return parts.scheme, parts.hostname, parts.port
+    except ValueError:
+        pass
+    # The text is not shown, as it may hold a password.
+    message = f"{given_by} is not an HTTP address."
+    raise ToolhoneError("USAGE", message, "Write it as http://localhost:8000/v1.")

@@ -4,14 +4,15 @@ import asyncio
 import json
 import os
 import secrets
-import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import PIPE
 
+from toolhone.core import processes
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import shorten
 from toolhone.models.environment import count_from
@@ -41,27 +42,22 @@ async def serve(weights: Path) -> AsyncIterator[Server]:
     }
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+        processes.popen(
+            [sys.executable, "-P", Path(__file__).with_name("child.py")],
+            stdin=PIPE,
             stderr=errors,
-            bufsize=0,
-            env=_SHORT_SPIN | dict(os.environ),
-            start_new_session=True,  # Ctrl-C is for us, and we then end it
+            env=_SHORT_SPIN | processes.environment(),
         ) as child,
     ):
         assert child.stdin and child.stdout
-        try:
-            with suppress(BrokenPipeError):
-                child.stdin.write(json.dumps(settings).encode() + b"\n")
-            address = (await asyncio.to_thread(child.stdout.readline)).decode().strip()
-            if not address.startswith("http"):
-                errors.seek(0)
-                raise _not_started(weights, errors.read().decode(errors="replace"))
-            yield Server(address, child.pid, key)
-        finally:
-            child.kill()
+        with suppress(BrokenPipeError):
+            child.stdin.write(json.dumps(settings).encode() + b"\n")
+            child.stdin.flush()
+        address = (await asyncio.to_thread(child.stdout.readline)).decode().strip()
+        if not address.startswith("http"):
+            errors.seek(0)
+            raise _not_started(weights, errors.read().decode(errors="replace"))
+        yield Server(address, child.pid, key)
 
 
 def _cores() -> int:

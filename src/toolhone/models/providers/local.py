@@ -57,4 +57,4 @@ def _interruptible() -> Iterator[None]:
         signal.signal(signal.SIGINT, held)
 
 
-PROVIDER = Provider(connect=connect, request=chat_completions.request)
+PROVIDER = Provider(connect=connect, request=chat_completions.request, images=False)
