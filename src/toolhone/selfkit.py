@@ -43,7 +43,7 @@ def toolset(root: Path, *, served: bool = False) -> Toolset:
 
         Args:
             paths: JSON or YAML tool lists, SKILL.md files or folders, such as ["tools.json"].
-            detailed: Also show the hints, which are matters of judgement.
+            detailed: Also show the hints, which are small matters or guesses.
         """
         sources = inside(paths)
         settings = (home.path / name for name in ("toolhone.toml", "pyproject.toml"))

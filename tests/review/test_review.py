@@ -123,6 +123,7 @@ def test_an_answer_to_text_that_has_changed_is_refused(project):
         ({"parameters": {"mode": {"description": "x"}}}, "no parameter `mode`"),
         ({"descripton": "Draw."}, "Did you mean `description`?"),
         ({"name": "web_fetch"}, "duplicate-name"),
+        ({"description": "Draw one picture.\x1b[2J"}, "control"),
         ("Say which mode", "must be an object"),
     ],
 )

@@ -118,6 +118,7 @@ class Review:
                 message = "\n".join([state, *_what_was_dropped(verified)])
                 raise ToolhoneError("BAD_REPLY", message, "Correct them, and answer again.")
             checked.append((parts, verified, judge))
+        self._memory = read_memory(self._memory.path)  # another part may have been stored meanwhile
         renewed: set[Part] = set()  # a second answer to one part adds to the first
         for parts, verified, judge in checked:
             for scope in dict.fromkeys(part.scope for part in parts):

@@ -62,7 +62,7 @@ _OF_TOOLS = {
     "harm": "pick the wrong tool, send wrong arguments, waste calls or do harm",
     "edit": 'Where you are sure of the new text, add it as `edit`:\n{"description": "...", '
     '"parameters": {"NAME": {"description": "...", "enum": [...]}}}, with only the keys that '
-    "change.",
+    "change. Give each text at most one edit, which covers all its faults.",
 }
 _OF_SKILLS = {
     "noun": "skill",
@@ -220,6 +220,8 @@ def count_of(items: Iterable[Item]) -> str:
 
 def probed_lines(report: Any) -> list[tuple[str, str]]:
     """From what `toolhone probe --format json` printed."""
+    if "error" in report:  # such as having no read-only tool to call
+        return []
     seen = [(found["subject"], found["message"]) for found in report["findings"]]
     seen += [(t["name"], f"Never succeeded: {t['answer']}") for t in report["never_succeeded"]]
     return [(name, shorten(text, 300)) for name, text in seen]

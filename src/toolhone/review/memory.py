@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from toolhone.core.config import Config
 from toolhone.core.documents import parse_documents
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import read_text, write_atomic
+from toolhone.core.files import may_read, read_text, write_atomic
 from toolhone.core.parameters import Schema
 from toolhone.core.validation import require_valid
 from toolhone.review.items import Item, Scope
@@ -143,7 +143,7 @@ def review_path(config: Config) -> Path:
 def read_memory(path: Path) -> Memory:
     """Both sides of a merge conflict are kept, since each entry says what it was judged on."""
     memory = Memory(path)
-    if not path.exists():
+    if not (path.exists() and may_read(path)):
         return memory
     text = read_text(path)
     sides = {_CONFLICT.sub(side, text): None for side in (r"\1", r"\2")}

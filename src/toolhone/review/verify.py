@@ -10,8 +10,9 @@ from typing import Any
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.engine import audit
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.findings import Edit, Severity
+from toolhone.core.findings import Category, Edit, Severity
 from toolhone.core.parameters import Schema
+from toolhone.core.secrets import map_text
 from toolhone.core.skills import Skill, read_skill
 from toolhone.core.text import did_you_mean, listing, printable, shorten, show
 from toolhone.core.tools import ToolSpec
@@ -87,12 +88,14 @@ def _verified(given: dict[str, Any], scopes: Sequence[Scope]) -> tuple[Scope, It
     related = [o.strip("` ") for o in ([listed] if isinstance(listed, str) else listed)]
     related = sorted(set(related) - {name, ""})
     scope, item = _quoted(given["quote"], name, related, asking)
-    if unknown := [other for other in related if not scope.resolve(other, item)]:
-        raise _RefusedError(f"`related` names {listing(map(show, unknown))}, which is not here.")
+    # Reviewers also list a parameter there, a missing file, or the tool that they propose.
+    present = [other for other in related if scope.resolve(other, item)]
+    if related and not present and questions(scope)[rule].category is Category.OVERLAP:
+        raise _RefusedError(f"`related` names {listing(map(show, related))}, which is not here.")
     stored: Stored = {"rule": rule, "subject": name}
     if scope.has_skills:
         stored["file"] = item.key
-    if related := [other for other in related if other != item.key]:
+    if related := [other for other in present if other != item.key]:
         stored["related"] = related
     stored |= {key: _line(given[key], 600) for key in ("quote", "message", "fix")}
     if not (stored["message"] and stored["fix"]):
@@ -119,6 +122,8 @@ def _checked_edit(edit: Any, item: Item, scope: Scope) -> Edit:
     schema = _SKILL_EDIT if scope.has_skills else _TOOL_EDIT
     if violations := Validator(schema, whole="The edit").violations(edit):
         raise _RefusedError(violations[0].message)
+    if map_text(edit, lambda text, field: printable(text)) != edit:
+        raise _RefusedError("It has control or invisible characters.")
     if isinstance(item.owner, Skill):
         before, after = _skill_faults(item.owner, edit, scope.sources[item.source])
     else:
