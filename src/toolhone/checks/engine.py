@@ -16,11 +16,13 @@ RULE_PACKAGES = (TOOL_RULES, SKILL_RULES, CONTEXT_RULES)
 def audit(corpus: Corpus, wanted: Callable[[Rule], bool] = lambda rule: True) -> list[Finding]:
     """Every finding, the most severe first."""
     # Rules with nothing to look at are not even imported.
-    packages = [TOOL_RULES] * bool(corpus.tools)
-    packages += [SKILL_RULES] * bool(corpus.skills or corpus.instructions)
-    beyond_tools = corpus.skills or corpus.instructions or corpus.servers or corpus.unread
-    packages += [CONTEXT_RULES] * bool(beyond_tools or "budget" in corpus.config.data)
-    rules = [rule for package in packages for rule in load_rules(package)]
+    pages = corpus.skills or corpus.instructions
+    needed = {
+        TOOL_RULES: corpus.tools,
+        SKILL_RULES: pages,
+        CONTEXT_RULES: pages or corpus.servers or corpus.unread or "budget" in corpus.config.data,
+    }
+    rules = [rule for package, wants in needed.items() if wants for rule in load_rules(package)]
     rules.sort(key=lambda rule: rule.category is Category.BUDGET)  # tokens are counted meanwhile
     findings = [found for rule in filter(wanted, rules) for found in apply(rule, corpus)]
     return sorted(findings, key=lambda f: (f.severity.rank, f.location.path, f.location.line or 0))

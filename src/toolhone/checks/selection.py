@@ -108,7 +108,8 @@ def split(names: Iterable[str]) -> list[str]:
 
 def is_about(finding: Finding, patterns: Sequence[str]) -> bool:
     grouped = finding.category in (Category.OVERLAP, Category.GRANULARITY)
-    return any(matches(name, patterns) for name in (finding.subject, *finding.related * grouped))
+    names = (finding.subject, *finding.related) if grouped else (finding.subject,)
+    return any(matches(name, patterns) for name in names)
 
 
 def matches(name: str, patterns: Sequence[str]) -> bool:

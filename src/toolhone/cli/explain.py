@@ -13,9 +13,18 @@ def command(name: str | None, output_format: str) -> int:
     \b
     Example:
       toolhone explain array-without-items
+      toolhone explain limits    # what providers and clients accept, with sources
     """
     from toolhone.report import rules as reference
 
+    if name == "limits":
+        if output_format == "json":
+            from toolhone.checks.targets import LIMITS
+
+            emit_json({"limits": [limit._asdict() for limit in LIMITS]})
+        else:
+            emit(reference.limits_text(as_markdown=output_format == "markdown"))
+        return 0
     groups = reference.find_rules(name)
     rules = [rule for group in groups.values() for rule in group]
     if output_format == "json":

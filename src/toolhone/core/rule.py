@@ -23,8 +23,9 @@ _QUESTION = "Question: "
 class Problem:
     """What a rule found. The rule supplies whatever is left out.
 
-    Text reports fold problems that have the same fix into one entry. So give `fix` only where it
-    says more than the rule's own, and put a tool's several faulty parameters in one problem.
+    Give `fix` where it can name the values, and `edit` only where the change is certain. Leave
+    nothing out of a message: text reports cut what is long, and fold a rule's problems into one
+    entry. Put a tool's several faulty parameters in one problem.
     """
 
     message: str

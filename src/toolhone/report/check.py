@@ -4,12 +4,25 @@ import json
 from collections.abc import Sequence
 
 from toolhone.checks.report import CheckReport
-from toolhone.core.findings import ANTI_PATTERNS, Category, Finding, Severity
+from toolhone.core.findings import ANTI_PATTERNS, Basis, Category, Finding, Severity
 from toolhone.core.text import listing, plural, shorten
-from toolhone.report.findings import by_cause, finding_lines, headline, tally
+from toolhone.report.findings import (
+    by_cause,
+    by_fix,
+    finding_lines,
+    headline,
+    judgement,
+    level,
+    tally,
+)
 from toolhone.report.terminal import one_line, paint, table
 
 _HEADER = ("tool", *map(str, ANTI_PATTERNS), "next step")
+_MARKS = {
+    "x": "an error or a warning",
+    "?": "a lead, for `toolhone review` to confirm or drop",
+    ".": "a hint",
+}
 _MOST_ROWS = 20
 _MOST_PAIRS = 6
 
@@ -44,9 +57,7 @@ def _text(
     blocks = [finding_lines(report.findings, detailed=detailed, colour=colour)]
     if rows := _rows(report, detailed):
         head, *body = table(_HEADER, rows[: None if detailed else _MOST_ROWS], "<^^^^^<")
-        more = [f"... and {len(rows) - len(body):,} more"] * (len(body) < len(rows))
-        key = ["x: an error or a warning   ?: a hint"] * any("?" in row[1:-1] for row in rows)
-        footer = [paint(one_line(line), "dim", colour) for line in (*more, *key)]
+        footer = [paint(line, "dim", colour) for line in (*_more(rows, body), *_key(rows))]
         blocks.append([paint(head, "bold", colour), *body, *footer, *_pairs(report, detailed)])
     blocks += [*map(list, sections), [*map(one_line, [*_changes(report, detailed), *report.notes])]]
     scope, totals = one_line(_scope(report)), _totals(report, detailed)
@@ -63,12 +74,18 @@ def _markdown(report: CheckReport, detailed: bool, sections: Sequence[Sequence[s
     lines = [f"## toolhone: {escape(_scope(report))}", "", escape(_totals(report, detailed))]
     for group in by_cause(report.findings, detailed=detailed):
         first = group[0]
-        lines += ["", f"### {first.severity}: {escape(first.summary)} (`{first.rule}`)", ""]
-        lines += [f"- {escape(f'{found.location}: {headline(found)}')}" for found in group]
-        lines += ["", f"**Fix:** {escape(first.fix)}"]
+        lines += ["", f"### {level(first)}: {escape(first.summary)} (`{first.rule}`)"]
+        for fix, sharing in by_fix(group).items():
+            items = (f"{f.location}: {headline(f)} {judgement(f)}".strip() for f in sharing)
+            lines += ["", *(f"- {escape(item)}" for item in items), "", f"**Fix:** {escape(fix)}"]
     if rows := _rows(report, detailed):
         lines += ["", *markdown.table(_HEADER, rows)]
-    for line in (*_pairs(report, detailed), *_changes(report, detailed), *report.notes):
+    for line in (
+        *_key(rows),
+        *_pairs(report, detailed),
+        *_changes(report, detailed),
+        *report.notes,
+    ):
         lines += ["", escape(line.strip())]
     for section in filter(None, sections):
         lines += ["", *(f"    {line}" for line in section)]
@@ -97,45 +114,62 @@ def _scope(report: CheckReport) -> str:
 
 
 def _totals(report: CheckReport, detailed: bool) -> str:
-    aside = [f"; {report.suppressed:,} suppressed"] * bool(report.suppressed)
-    aside += [f"; {report.in_baseline:,} in the baseline"] * bool(report.in_baseline)
-    return tally(report.findings, detailed=detailed) + "".join(aside)
+    aside = {"suppressed": report.suppressed, "in the baseline": report.in_baseline}
+    counts = (f"{count:,} {what}" for what, count in aside.items() if count)
+    return "; ".join([tally(report.findings, detailed=detailed), *counts])
+
+
+def _is_tabled(found: Finding, detailed: bool) -> bool:
+    """The table shows leads too, since a guess is all that code has for some anti-patterns."""
+    is_shown = detailed or found.severity is not Severity.HINT or found.basis is Basis.LEAD
+    return is_shown and found.category in ANTI_PATTERNS
+
+
+def _mark(found: Finding) -> str:
+    if found.severity is not Severity.HINT:
+        return "x"
+    return "?" if found.basis is Basis.LEAD else "."
+
+
+def _key(rows: Sequence[Sequence[str]]) -> list[str]:
+    used = {mark for row in rows for mark in row[1:-1]}
+    meanings = [f"{mark}: {meaning}" for mark, meaning in _MARKS.items() if mark in used]
+    return ["   ".join(meanings)] if used - {"x", ""} else []
+
+
+def _more(whole: Sequence[object], shown: Sequence[object]) -> list[str]:
+    return [f"... and {len(whole) - len(shown):,} more"] if len(shown) < len(whole) else []
 
 
 def _rows(report: CheckReport, detailed: bool) -> list[list[str]]:
     """One row for each tool that shows an anti-pattern, the worst first."""
     of_tool: dict[str, list[Finding]] = {tool.name: [] for tool in report.tools}
     for found in report.findings:
-        if found.category in ANTI_PATTERNS:
-            for name in (found.subject, *found.related * (found.category is Category.OVERLAP)):
+        if _is_tabled(found, detailed):
+            others = found.related if found.category is Category.OVERLAP else ()
+            for name in (found.subject, *others):
                 of_tool.get(name, []).append(found)
     rows = []
     for name, findings in of_tool.items():
-        shown = [found for found in findings if detailed or found.severity is not Severity.HINT]
-        if shown:
-            marks = {found.category: "?" for found in findings}
-            marks |= {f.category: "x" for f in findings if f.severity is not Severity.HINT}
-            shown.sort(key=lambda f: (f.severity.rank, ANTI_PATTERNS.index(f.category)))
-            steps = list(dict.fromkeys(found.step for found in shown if found.step))
+        findings.sort(key=lambda f: (list(_MARKS).index(_mark(f)), ANTI_PATTERNS.index(f.category)))
+        if marks := {found.category: _mark(found) for found in reversed(findings)}:
+            steps = list(dict.fromkeys(shorten(found.step) for found in findings if found.step))
             cells = [marks.get(category, "") for category in ANTI_PATTERNS]
             rows.append([shorten(name, 40), *cells, "; ".join(steps[:2])])
-    return sorted(rows, key=lambda row: -row[1:-1].count("x"))
+    return sorted(rows, key=lambda row: (-row[1:-1].count("x"), -row[1:-1].count("?")))
 
 
 def _pairs(report: CheckReport, detailed: bool) -> list[str]:
-    pairs = [
-        _pair(found)
-        for found in report.findings
-        if found.category is Category.OVERLAP and (detailed or found.severity is not Severity.HINT)
-    ]
+    overlaps = (f for f in report.findings if f.category is Category.OVERLAP and f.related)
+    pairs = [_pair(found) for found in overlaps if _is_tabled(found, detailed)]
     shown = pairs[: None if detailed else _MOST_PAIRS]
-    more = [f"... and {len(pairs) - len(shown):,} more"] * (len(shown) < len(pairs))
-    return [one_line(f"Overlap: {pair}") for pair in (*shown, *more)]
+    return [*map(one_line, shown), *_more(pairs, shown)]
 
 
 def _pair(found: Finding) -> str:
     others = ("its namesake" if name == found.subject else name for name in found.related)
-    return f"{found.subject} ~ {listing(dict.fromkeys(others), most=3)}"
+    label = "Overlap?" if found.basis is Basis.LEAD else "Overlap:"
+    return f"{label} {found.subject} ~ {listing(dict.fromkeys(others), most=3)}"
 
 
 def _changes(report: CheckReport, detailed: bool) -> list[str]:

@@ -3,9 +3,9 @@
 import textwrap
 
 from toolhone.checks.engine import CONTEXT_RULES, PROBE_RULES, SKILL_RULES, TOOL_RULES
-from toolhone.checks.targets import AS_OF
+from toolhone.checks.targets import LIMITS, TARGETS
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.findings import Category
+from toolhone.core.findings import Basis, Category
 from toolhone.core.rule import Rule, load_rules
 from toolhone.core.text import did_you_mean
 from toolhone.report.terminal import table
@@ -48,22 +48,24 @@ def find_rules(name: str | None) -> dict[str, list[Rule]]:
 
 
 def rule_json(rule: Rule) -> dict[str, str]:
-    fields = ("id", "category", "severity", "summary", "why", "fix")
+    fields = ("id", "category", "severity", "basis", "summary", "why", "question", "fix")
     return {name: str(getattr(rule, name)) for name in fields}
 
 
 def rule_text(rule: Rule) -> str:
     paragraphs = [rule.summary, *rule.why.split("\n\n"), f"Fix: {rule.fix}"]
-    head = f"{rule.id} ({rule.category}, {rule.severity})"
+    if rule.question:
+        paragraphs.insert(-1, f"`toolhone review` asks: {rule.question}")
+    head = f"{rule.id} ({rule.category}, {_level(rule)})"
     if rule.category is Category.PORTABILITY:
-        paragraphs.append(f"The limits of providers and clients are those of {AS_OF}.")
+        paragraphs.append("`toolhone explain limits` gives each limit with its source and date.")
     return "\n\n".join([head, *(textwrap.fill(text, 96) for text in paragraphs if text)])
 
 
 def rules_text(groups: dict[str, list[Rule]]) -> str:
     lines = []
     for title, rules in groups.items():
-        rows = [[rule.id, rule.category, rule.severity, rule.summary] for rule in rules]
+        rows = [[rule.id, rule.category, _level(rule), rule.summary] for rule in rules]
         lines += [*table((title, "", "", ""), rows), ""]
     return "\n".join([*lines, "`toolhone explain RULE` says why a rule matters and how to fix it."])
 
@@ -77,7 +79,35 @@ def rules_markdown(groups: dict[str, list[Rule]]) -> str:
                 "",
                 f"### {rule.id}",
                 "",
-                f"`{rule.category}`, {rule.severity}. {rule.summary}",
+                f"`{rule.category}`, {_level(rule)}. {rule.summary}",
             ]
-            lines += [*(["", rule.why] if rule.why else []), "", f"**Fix:** {rule.fix}"]
+            asked = rule.question and f"**Review asks:** {rule.question}"
+            for paragraph in filter(None, (rule.why, asked, f"**Fix:** {rule.fix}")):
+                lines += ["", paragraph]
     return "\n".join(lines)
+
+
+def limits_text(*, as_markdown: bool = False) -> str:
+    header = ("target", "limit", "read on", "source", "value")
+    rows = [
+        [TARGETS[limit.target], limit.name, limit.date, limit.source, _value(limit.value)]
+        for limit in LIMITS
+    ]
+    if as_markdown:
+        from toolhone.report import markdown
+
+        return "\n".join(markdown.table(header, rows))
+    return "\n".join(table(header, rows))
+
+
+def _value(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{most:,} {what}" for what, most in value.items())
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    return "yes" if value is True else str(value)
+
+
+def _level(rule: Rule) -> str:
+    """The most that it reports without a review, or "judged" where only a review reports it."""
+    return str(rule.severity if rule.basis is Basis.FACT else rule.basis)

@@ -1,53 +1,60 @@
-"""Find the identifiers in prose, each with the words on either side of it."""
+"""The identifiers that descriptions name, and those that exist."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.wording.reading import Reading
+from toolhone.core.findings import Edit
+from toolhone.core.parameters import properties, subschemas
+
 _IDENTIFIER = re.compile(
-    r"""(?<![\w./\\:@#$={<-])(?:[`'"]{1,2}([A-Za-z][\w-]{0,80})(\(\))?[`'"]{1,2}(?!\w)"""
-    r"|([a-z][a-z0-9]{0,30}(?:[_A-Z]\w{1,60}|(?:-[a-z]{2,20}){1,6})|[a-z]{2,20}(?= parameter\b))"
-    r"(\(\))?(?![\w/-]|\.\w))",
+    r"""(?<![\w./\\:@#$={<-])(?:[`'"]([A-Za-z][\w-]{0,80})(?:\(\))?[`'"](?!\w)"""
+    r"|([A-Za-z][a-z0-9]{0,30}[_A-Z]\w{1,60})(?:\(\))?(?![\w/*-]|\.\w))",
     re.ASCII,
 )
-_SIGN = re.compile(r"""[_`'"-]|[a-z0-9][A-Z]| parameter""")  # far quicker to look for
-_QUOTES = "`'\"* "
-_JOINERS = ("or", "and", ",", "/", ", or", ", and", "、", "或")
+_SIGN = re.compile(r"""[_`'"]|[a-z][A-Z]""")  # far quicker to look for
 
 
 class Mention(NamedTuple):
     name: str
-    is_quoted: bool
-    is_called: bool  # written as `name()`
-    before: str  # in lower case; in a row of identifiers, what is before the first
-    after: str
-
-    @property
-    def word_before(self) -> str:
-        words = [word for word in self.before.split()[-2:] if word != "the"]
-        return words[-1].lstrip("(") if words else ""
-
-    @property
-    def word_after(self) -> str:
-        return self.after.split(" ", 1)[0].rstrip(".,;:)")
+    before: str  # the word before it, in lower case, past any "the"
+    after: str  # the rest of its line, in lower case
 
 
 def mentions(text: str) -> Iterator[Mention]:
-    """Quoted words, and words in snake_case, camelCase or kebab-case."""
-    if not _SIGN.search(text):
-        return
-    before, end = "", 0
-    for found in _IDENTIFIER.finditer(text):
-        between = text[max(end, found.start() - 60) : found.start()]
-        if not end or between.strip() not in _JOINERS:
-            before = " ".join(between.lower().split()).rstrip(_QUOTES)
-        end = found.end()
-        after = " ".join(text[end : end + 60].lower().split()).lstrip(_QUOTES)
-        yield Mention(
-            found[1] or found[3], bool(found[1]), bool(found[2] or found[4]), before, after
-        )
+    """Quoted words, and words in snake_case or camelCase."""
+    for found in _IDENTIFIER.finditer(text) if _SIGN.search(text) else ():
+        lead = text[max(0, found.start() - 30) : found.start()].lower().split()
+        before = next((word for word in reversed(lead) if word != "the"), "")
+        after = text[found.end() : found.end() + 40].lower().partition("\n")[0]
+        yield Mention(found[1] or found[2], before.lstrip("("), after.strip())
 
 
-def fold(name: str) -> str:
-    """The same for `page_size`, `pageSize` and `page-size`."""
-    return name.replace("_", "").replace("-", "").lower()
+def known_names(corpus: Corpus) -> frozenset[str]:
+    """Every parameter, output field and enum value of every tool."""
+    found: set[str] = set()
+    for tool in corpus.tools:
+        for _, schema in (*tool.subschemas, *subschemas(tool.output_schema)):
+            found.update(properties(schema))
+            values = schema.get("enum")
+            given = (schema.get("const"), schema.get("default"))
+            listed = [*given, *values] if isinstance(values, list) else given
+            found.update(value for value in listed if isinstance(value, str))
+    return frozenset(found)
+
+
+def respelt(read: Reading, spellings: dict[str, str]) -> Edit | None:
+    """The edit that writes each of these names as it is really spelt, in every description."""
+    if not spellings:
+        return None
+    pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, spellings))})(?![\w-])", re.ASCII)
+
+    def change(text: object) -> dict[str, str]:
+        if not isinstance(text, str) or not pattern.search(text):
+            return {}
+        return {"description": pattern.sub(lambda found: spellings[found[0]], text)}
+
+    changed = {f.path: new for f in read.fields if (new := change(f.schema.get("description")))}
+    return {**change(read.tool.description), **({"parameters": changed} if changed else {})} or None

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.places import schema_path
 from toolhone.checks.targets import refusers
+from toolhone.checks.wording.reading import quoted
 from toolhone.core.findings import Category, Severity
 from toolhone.core.parameters import declared_types
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 
 
@@ -24,11 +24,11 @@ def array_without_items(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         if "items" not in schema and "array" in declared_types(schema)
     ]
     if bare:
-        who = refusers(corpus, lambda target: target.needs_items)
+        who = refusers(corpus, "needs items")
         paths = list(dict.fromkeys(map(schema_path, bare)))
         yield Problem(
             at=bare[0],
-            message=f"{who} an array with no `items`: {listing(f'`{p}`' for p in paths)}.",
+            message=f"{who} an array with no `items`: {quoted(paths)}.",
             parts=paths,
             severity=who.severity,
         )

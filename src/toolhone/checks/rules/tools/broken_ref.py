@@ -4,7 +4,7 @@ from toolhone.checks.places import schema_path, schema_place
 from toolhone.core.findings import Category, Severity
 from toolhone.core.parameters import follow, subschemas
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import did_you_mean, shorten
+from toolhone.core.text import did_you_mean
 from toolhone.core.tools import ToolSpec
 
 
@@ -32,7 +32,7 @@ def broken_ref(tool: ToolSpec) -> Iterator[Problem]:
                 lack = "is not defined" if local.startswith("#") else "is outside the schema"
                 yield Problem(
                     at=(*at, "$ref"),
-                    message=f"{schema_place(at)} refers to {shorten(reference)}, which {lack}."
+                    message=f"{schema_place(at)} refers to {reference}, which {lack}."
                     + did_you_mean(reference, defined[:200]),
                     parts=[schema_path(at) or "$ref"],
                 )

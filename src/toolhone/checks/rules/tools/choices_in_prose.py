@@ -1,19 +1,15 @@
+import json
 import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.rules.tools._words import schema as known
-from toolhone.checks.wording.choices import listed_choices
+from toolhone.checks.wording.choices import has_cue, listed_choices
+from toolhone.checks.wording.mentions import mentions
 from toolhone.checks.wording.phrases import sentences
-from toolhone.checks.wording.prose import Prose
 from toolhone.checks.wording.reading import Field, Reading, fault_of, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing, shorten
 from toolhone.core.tools import ToolSpec
-from toolhone.core.words import words
-
-_IN_JSON = re.compile(r'": ?["\[{]')  # an example call
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="add an enum")
@@ -26,43 +22,50 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Move the choices into an `enum`.
     """
     read = reading(tool, corpus)
-    listed = [(field, found) for field in read.fields if (found := _choices(field, read, corpus))]
-    if listed:
-        first, values = listed[0]
-        examples = listing((shorten(value, 30) for value in values), "or", most=4)
-        yield fault_of(
-            [field for field, _ in listed],
-            f"takes any string, though its description allows only {examples}.",
-            "take any string, though their descriptions list the only choices.",
-            step=f"add an enum to `{shorten(first.path, 30)}`",
-        )
+    listed = {f: values for f in read.fields if (values := _choices(f, read, corpus))}
+    if not listed:
+        return
+    enums = (
+        f'"enum": {json.dumps(v, ensure_ascii=False)} to `{f.path}`' for f, v in listed.items()
+    )
+    certain = {f.path: {"enum": values} for f, values in listed.items() if _is_certain(f, values)}
+    lead = "Add" if len(certain) == len(listed) else "If no other value works, add"
+    yield fault_of(
+        list(listed),
+        "takes any string, though its description lists the choices.",
+        "take any string, though their descriptions list the choices.",
+        fix=f"{lead} {'; '.join(enums)}.",
+        step=f"add an enum to `{next(iter(listed)).path}`",
+        edit={"parameters": certain} if certain else None,
+    )
 
 
 def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
     takes_text = field.is_a("string") or field.value.get("type") == "string"
-    is_settled = field.has("enum", "const", "pattern", "examples")
-    if not takes_text or field.head in known.FREE_TEXT or is_settled:
+    if not takes_text or field.has("enum", "const", "pattern", "format"):
         return []
-    if field.about:
-        values = listed_choices(field.about, is_choice=field.head in known.CHOICES)
-        if any(len(words(value)) > 1 and value in corpus.tool_names for value in values):
-            return []  # these are the tools that give the value
-        if read.names.issuperset(values) and field.head not in known.CHOICES:
-            return []  # "give either `text` or `file`"
-        if values and known.HOLDS_MORE.search(field.about.plain[:40]):
-            return []
-        # The gloss of a choice may name the parameters that go with it.
-        values = [value for value in values if "_" not in value or value not in read.names]
-        return values if len(values) > 1 else []
-    # With no description of its own, it may have a sentence in the tool's.
-    if field.parameter.is_nested:
-        return []  # a sentence cannot be told to be about this one
-    if not field.words or not read.description.words.issuperset(field.words):
-        return []
-    name = " ".join(field.words)
-    for sentence in sentences(read.description.plain)[:20]:
-        rest = sentence.replace(field.name.lower(), name).partition(name)[2].lstrip("`'\" ")
-        is_defined = rest.startswith(known.DEFINES) and not _IN_JSON.search(sentence)
-        if is_defined and (values := listed_choices(Prose(rest), is_choice=False)):
-            return values
-    return []
+    values = listed_choices(field.about or _told(field, read), name=field.head)
+    default = field.schema.get("default")
+    if isinstance(default, str) and default and default not in values:
+        return []  # the list is not whole
+    names_others = read.names.issuperset(values) or not corpus.tool_names.isdisjoint(values)
+    return [] if names_others else values
+
+
+def _told(field: Field, read: Reading) -> str:
+    """What the tool's description says that the parameter is, as in "`mode` can be a or b"."""
+    if field.is_nested or field.name not in read.description:
+        return ""
+    defined = rf"\b{re.escape(field.name)}s?[`'\"]? ?((?::|(?:can|must) be |is one of )[^\n]*)"
+    found = re.search(defined, read.description)
+    return sentences(found[1])[0] if found else ""
+
+
+def _is_certain(field: Field, values: list[str]) -> bool:
+    """An enum that lacks one good value breaks the tool, so the text must offer no other."""
+    others = {mention.name for mention in mentions(field.about)} - {*values, field.name}
+    is_row = any(f"or {quote}{values[-1]}" in field.about for quote in ("", *"`'\""))
+    may_be_blank = field.schema.get("default") == "" or "empty" in field.plain or field.takes_null
+    return (is_row or has_cue(field.about)) and not (
+        others or may_be_blank or "prefix" in field.plain
+    )

@@ -1,36 +1,38 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.likeness import Match
-from toolhone.checks.meaning.pairs import names_of, overlaps
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.overlap import Job, rivals
+from toolhone.checks.wording.reading import name_words, quoted
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing
+from toolhone.core.words import stem
 
 
-@rule(Category.OVERLAP, Severity.WARNING)
+@rule(Category.OVERLAP, Severity.WARNING, basis=Basis.LEAD)
 def contained_tool(corpus: Corpus) -> Iterator[Problem]:
     """One tool can do all that another does.
 
-    The wider tool takes the narrower one's inputs, and has a parameter for what makes it narrow:
-    `update_task` has a `title`, so it holds `rename_task`. A model has two right ways to do one
-    thing, and no way to choose. Where the parameter only may cover it, this is a hint.
+    `update_task` takes all that `rename_task` does, and more. A model has two right ways to do one
+    thing, and no way to choose.
 
     Question: Can one tool do all that another does, so that the narrower one could be deleted or
     made a parameter? Give the wider tool as the subject and the narrower ones in `related`.
 
     Fix: Remove the narrower tool, or say in its description when to prefer it, naming the other.
     """
-    for match, holders in corpus.derive(overlaps).inside.items():
-        is_sure = match is Match.SURE
-        for wide, held in holders.items():
-            first, *others = names_of([wide, *held])
-            yield Problem(
-                subject=wide.tool,
-                related=[job.tool.name for job in held],
-                message=f"{first} {'already does' if is_sure else 'may already do'} the job of "
-                f"{listing(others)}.",
-                fix=f"Keep only {first}, or say in each narrower tool when to prefer it to that.",
-                step=f"keep only {first}",
-                severity=None if is_sure else Severity.HINT,
-            )
+    held: dict[Job, list[str]] = {}
+    for pair in corpus.derive(rivals):
+        narrow, wide = sorted(pair, key=lambda job: len(job.takes))
+        # `set_task_title` names the parameter that makes it narrow.
+        extra = narrow.nouns - wide.nouns
+        is_named = extra <= {stem(word) for name in narrow.takes for word in name_words(name)}
+        if narrow.takes < wide.takes and wide.nouns < narrow.nouns and wide.nouns and is_named:
+            held.setdefault(wide, []).append(narrow.name)
+    for wide, names in held.items():
+        yield Problem(
+            subject=wide.read.tool,
+            related=names,
+            message=f"`{wide.name}` may already do the job of {quoted(names)}.",
+            fix=f"Keep only `{wide.name}`, or say in each narrower tool when to prefer it.",
+            step=f"keep only `{wide.name}`",
+        )

@@ -1,20 +1,22 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.job import selector_of
-from toolhone.checks.rules.tools._kinds import is_strict
-from toolhone.checks.rules.tools._words import description as known
-from toolhone.checks.wording.choices import listed_choices
-from toolhone.checks.wording.mentions import fold
-from toolhone.checks.wording.phrases import Phrases, sentences
-from toolhone.checks.wording.prose import Prose
-from toolhone.checks.wording.reading import Field, Reading, quoted, reading
+from toolhone.checks.wording.choices import listed_choices, stated_maximum
+from toolhone.checks.wording.phrases import Phrases
+from toolhone.checks.wording.reading import Field, Reading, fold, is_strict, quoted, reading
 from toolhone.core.findings import Category, Severity
-from toolhone.core.parameters import declared_types, properties, subschemas
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import shorten, show
+from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
 
+_OPTIONAL = re.compile(r"^\W?optional\b(?!ly)|[(（](?:optional|可[选選])[,)），]|\. optional\.?$")
+_REQUIRED = re.compile(r"^\W?required[.:)\]]|[(（](?:required|必填)[)）]\.?$|\. required\.?$")
+_NULL = Phrases(r"(?:pass|set to|use|send|or) null|null (?:to|for) \w+")
+_DEFAULT = Phrases(
+    r"""defaults?(?: value)?(?: is| to|:| ?=) ?[`'"]?(?P<value>-?[\w.,-]*\w)""",
+    r"(?:默认|[预預][设設])值?[为為是：:]? ?(?P<value>[a-z0-9_.]*[a-z0-9])",
+)
 _NO_REAL_BOUND = 2**31 - 2  # generators write the largest integer for "no maximum"
 _UNIT_SCALES = (1, 0.01, 60, 100, 1000, 1024, 3600, 60_000, 10**6, 2**20)
 
@@ -31,111 +33,86 @@ def contradicts_schema(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Correct whichever of the two is out of date.
     """
     read = reading(tool, corpus)
-    clashes = [
-        (field, clash)
+    found = {
+        field: clash
         for field in read.fields
-        if field.about
-        and (clash := _need(field, read) or _default(field) or _ceiling(field) or _choice(field))
-        and field.about.judged
-    ]
-    if clashes:
+        if (clash := _need(field, read) or (field.about and _value(field)))
+    }
+    if found:
         yield Problem(
-            at=clashes[0][0].parameter.pointer,
-            parts=[field.path for field, _ in clashes],
-            message=" ".join(f"`{shorten(field.path)}` {clash}." for field, clash in clashes[:3]),
+            at=next(iter(found)).pointer,
+            parts=[field.path for field in found],
+            message=" ".join(f"`{field.path}` {what}." for field, (what, _) in found.items()),
+            fix=" ".join(f"{fix}, or correct the text." for _, fix in found.values()),
         )
 
 
-def _need(field: Field, read: Reading) -> str:
-    about = field.about
-    if field.parameter.required:
-        told = read.description.plain.replace("`", "")
-        is_optional = f" {field.name.lower()} is optional." in told or (
-            about.may_have({"optional"}) and _says_of_itself(about, known.SAYS_OPTIONAL)
-        )
-        # A required parameter that takes null is how strict modes spell "optional".
-        if is_optional and not is_strict(read.tool) and not _takes_null(field, read.tool):
-            return "is called optional, but the schema requires it"
-    elif not field.parameter.is_nested and "required" not in field.schema:
-        says_so = about.may_have({"required"}) and _says_of_itself(about, known.SAYS_REQUIRED)
+def _need(field: Field, read: Reading) -> tuple[str, str] | None:
+    if not field.required:
         # With an `action`, a parameter is required by some of them.
-        if says_so and not selector_of(read.tool):
-            return "is called required, but the schema does not require it"
-    return ""
+        if field.is_nested or "required" in field.schema or read.selector:
+            return None
+        if _REQUIRED.search(field.plain):
+            return "is called required, but the schema is not", f"Add `{field.path}` to `required`"
+        return None
+    fix = f"Take `{field.path}` out of `required`"
+    told, name = re.sub("[`'\"]", "", read.plain), field.name.lower()
+    # Further on, the text of an object or a list speaks of its keys.
+    own = field.plain[:12] if field.is_a("object", "array") else field.plain
+    if _OPTIONAL.search(own) or f" {name} is optional" in f" {told}":
+        # A required parameter that takes null is how strict modes spell "optional".
+        if not is_strict(read.tool) and not field.takes_null:
+            return "is called optional, but the schema requires it", fix
+    elif not field.is_nested and not is_strict(read.tool):
+        pairs = re.findall(r"(?:one of|either) (\w+) (?:or|and) (\w+)", told)
+        required = {other.name.lower() for other in read.top if other.required}
+        if any(name in pair and required.issuperset(pair) for pair in pairs):
+            return "is one of two alternatives, but the schema requires both", fix
+    return None
 
 
-def _says_of_itself(about: Prose, phrases: Phrases) -> bool:
-    """And not of the keys or the items that it goes on to list."""
-    found = about.find(phrases)
-    return found is not None and not known.OF_ITS_PARTS.search(about.plain[: found.start()])
+def _value(field: Field) -> tuple[str, str] | None:
+    schema = field.schema
+    if "null" in field.plain and _NULL.search(field.plain) and not field.takes_null:
+        return "is said to take null, which its type refuses", f"Let `{field.path}` take null"
+    if said := _other_default(field):
+        what = f"is said to default to {said}, but the schema says {show(schema['default'])}"
+        return what, f"Set the `default` of `{field.path}` to {said}"
+    top = schema.get("maximum")
+    if isinstance(top, int | float) and abs(top) < _NO_REAL_BOUND:
+        stated = stated_maximum(field.plain)
+        if stated and _differs(stated[0], top):
+            what = f"is said to go up to {stated[0]}, but the schema's maximum is {show(top)}"
+            return what, f"Set the `maximum` of `{field.path}` to {stated[0]}"
+    if allowed := _enum(field):
+        listed = listed_choices(field.about, name=field.head)
+        refused = [v for v in listed if not any(fold(v) in a or a in fold(v) for a in allowed)]
+        if refused and len(refused) * 2 <= len(listed):
+            what = f"is said to take {quoted(refused)}, which its `enum` leaves out"
+            return what, f"Add {quoted(refused)} to the `enum` of `{field.path}`"
+    return None
 
 
-def _takes_null(field: Field, tool: ToolSpec) -> bool:
-    written = properties(tool.input_schema).get(field.name, field.schema)
-    return any("null" in declared_types(s) or s.get("nullable") for _, s in subschemas(written))
-
-
-def _default(field: Field) -> str:
+def _other_default(field: Field) -> str:
     default = field.schema.get("default")
-    if default is None or not field.about.may_have({"default", "defaults"}):
-        return ""
-    said = [found["value"].rstrip(",") for found in field.about.find_all(known.DEFAULT)]
+    said = [] if default is None else [found["value"] for found in _DEFAULT.scan(field.plain)]
     if len(said) != 1:
         return ""
     if isinstance(default, bool):
         differs = said[0] == str(not default).lower()
     elif isinstance(default, int | float):
-        # "Defaults to 30 seconds" may well be 30000.
-        differs = said[0][-1].isdigit() and _differs(said[0], default)
+        number = re.fullmatch(r"-?\d[\d,]{0,20}(?:\.\d+)?", said[0])
+        differs = number is not None and _differs(float(said[0].replace(",", "")), default)
     else:
-        differs = said[0] != str(default).lower() and said[0] in _enum(field)
-    return f"is said to default to {said[0]}, but the schema says {show(default)}" * differs
+        differs = fold(said[0]) in _enum(field) - {fold(str(default))}
+    return said[0] if differs else ""
 
 
-def _ceiling(field: Field) -> str:
-    top = field.schema.get("maximum")
-    if not isinstance(top, int | float) or not field.about or abs(top) > _NO_REAL_BOUND:
-        return ""
-    about = field.about
-    found = list(about.find_all(known.CEILING))
-    if len(found) != 1 or about.find(known.ADVICE):
-        return ""
-    said = (found[0]["value"] or found[0]["top"]).rstrip(",")
-    # A range after other numbers explains some values, and one with a condition holds for some.
-    is_partial = about.find(known.IN_SOME_CASES) or (
-        found[0]["top"] and known.GLOSSED_NUMBER.search(about.before(found[0]))
-    )
-    if _differs(said, top) and not is_partial:
-        return f"is said to go up to {said}, but the schema's maximum is {show(top)}"
-    return ""
-
-
-def _choice(field: Field) -> str:
-    allowed = _enum(field)
-    if not allowed or not field.about:
-        return ""
-    listed = listed_choices(field.about, is_choice=False)
-    if listed:  # a later sentence may quote other things
-        each = (listed_choices(Prose(s), is_choice=False) for s in sentences(field.about.text)[:5])
-        listed = next(filter(None, each), listed)
-    refused = [
-        v for v in listed if not any(fold(v) in fold(a) or fold(a) in fold(v) for a in allowed)
-    ]
-    if refused and len(refused) * 2 <= len(listed):
-        return f"is said to take {quoted(refused)}, which its `enum` leaves out"
-    return ""
-
-
-def _enum(field: Field) -> list[str]:
+def _enum(field: Field) -> set[str]:
     values = field.value.get("enum")
-    return (
-        [v.lower() for v in values if isinstance(v, str) and v] if isinstance(values, list) else []
-    )
+    return {fold(str(value)) for value in values} - {""} if isinstance(values, list) else set()
 
 
-def _differs(said: str, number: float) -> bool:
-    try:
-        value = float(said.replace(",", ""))
-    except ValueError:
-        return False
-    return all(value * scale != number for scale in _UNIT_SCALES)
+def _differs(said: float, number: float) -> bool:
+    """Beyond a change of unit: "30 seconds" may well be 30000."""
+    return all(said * scale != number for scale in _UNIT_SCALES)

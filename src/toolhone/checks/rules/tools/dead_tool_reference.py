@@ -1,14 +1,20 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.rules.tools._references import names_missing_tool
-from toolhone.checks.wording.prose import Prose
-from toolhone.checks.wording.reading import quoted, reading
+from toolhone.checks.wording.mentions import Mention, known_names, mentions, respelt
+from toolhone.checks.wording.phrases import word_set
+from toolhone.checks.wording.reading import fold, name_words, quoted, reading
 from toolhone.core.documents import Pointer
+from toolhone.core.effects import verbs_of
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, Subject, rule
 from toolhone.core.text import nearest
-from toolhone.core.words import stem, words
+from toolhone.core.tools import ToolSpec
+from toolhone.core.words import stem
+
+_BEFORE = word_set("use call using calling invoke via see over unlike 使用 调用")
+_OFTEN_BEFORE = word_set("from by with of after before than run then first")
 
 
 @rule(Category.LINKS, Severity.WARNING, step="name a tool that exists")
@@ -18,41 +24,96 @@ def dead_tool_reference(corpus: Corpus) -> Iterator[Problem]:
     It is usually left over from a rename. The model calls the missing tool, or tells the user
     that the job cannot be done.
 
+    Question: Does a description send the model to a tool that is not offered, or to one by a wrong
+    name?
+
     Fix: Name the tool that does that job now, or remove the sentence.
     """
     for tool in corpus.tools:
         yield from _check(tool, reading(tool, corpus).texts, corpus)
     for server in corpus.servers:
-        yield from _check(server.label, [((), Prose(server.instructions))], corpus)
+        yield from _check(server.label, [((), server.instructions)], corpus)
 
 
-def _check(
-    subject: Subject, texts: list[tuple[Pointer, Prose]], corpus: Corpus
-) -> Iterator[Problem]:
-    found = [(at, mention) for at, text in texts for mention in text.mentions]
-    # `"undo_all": ...` explains a value, which the other parameters may then name.
-    values = {m.name for _, m in found if m.is_quoted and m.after.startswith(":")}
-    dead = {m.name: at for at, m in found if m.name not in values and names_missing_tool(m, corpus)}
-    if dead:
-        first, at = next(iter(dead.items()))
-        # Comparing with every name of a long list, for each of its tools, would be quadratic.
-        alike = corpus.derive(_by_last_word).get(stem(words(first)[-1]), [])[:50]
-        close = nearest(
-            first, (name for name in alike if name != getattr(subject, "name", "")), 0.8
-        )
-        names = "Its instructions name" if isinstance(subject, str) else "It names"
-        yield Problem(
-            subject=subject,
-            at=at,
-            parts=dead,
-            message=f"{names} {quoted(list(dead))}, but there is no such tool."
-            + (f" The nearest is `{close}`." if close else ""),
-        )
+def _check(subject: Subject, texts: list[tuple[Pointer, str]], corpus: Corpus) -> Iterator[Problem]:
+    own = subject.name if isinstance(subject, ToolSpec) else ""
+    dead = {m.name: at for at, text in texts for m in mentions(text) if _is_dead(m, own, corpus)}
+    if not dead:
+        return
+    spelt = corpus.derive(_spellings)
+    meant = {name: spelt[fold(name)] for name in dead if fold(name) in spelt}
+    names = "It names" if own else "Its instructions name"
+    yield Problem(
+        subject=subject,
+        at=next(iter(dead.values())),
+        parts=dead,
+        message=f"{names} {quoted(dead)}, but there is no such tool.",
+        fix=" ".join(
+            f"Write `{meant[name]}` for `{name}`." if name in meant else _advice(name, own, corpus)
+            for name in dead
+        ),
+        edit=respelt(reading(subject, corpus), meant) if isinstance(subject, ToolSpec) else None,
+    )
+
+
+def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
+    name, parts = mention.name, name_words(mention.name)
+    if (
+        len(parts) < 2
+        or name.isupper()
+        or parts[-1] in ("id", "ids")
+        or name.endswith("_")
+        or "__" in name
+    ):
+        return False
+    if name in corpus.derive(_endings) or name in corpus.derive(known_names):
+        return False
+    if meant := corpus.derive(_spellings).get(fold(name)):
+        return meant != own and _style(name) == _style(meant)
+    if re.match(r"tool\b|工具", mention.after):
+        return name[0].islower() and _style(name) in corpus.derive(_openings).values()
+    if mention.after.startswith(("=", ":", "(", "param", "field")):
+        return False
+    openings = corpus.derive(_openings)
+    is_verb = verbs_of(ToolSpec({"name": parts[0]}))[0] and _style(name) in openings.values()
+    opens_alike = openings.get(parts[0]) == _style(name)
+    if mention.before in _BEFORE:
+        return opens_alike or bool(is_verb)
+    return mention.before in _OFTEN_BEFORE and opens_alike and bool(is_verb)
+
+
+def _advice(name: str, own: str, corpus: Corpus) -> str:
+    # Comparing with every name of a long list, for each of its tools, would be quadratic.
+    alike = corpus.derive(_by_last_word).get(stem(name_words(name)[-1]), [])[:50]
+    if close := nearest(name, (other for other in alike if other != own), 0.8):
+        return f"If `{name}` means `{close}`, write that."
+    return f"Name the tool that does the job of `{name}` now, or remove the mention."
+
+
+def _style(name: str) -> str:
+    return "_" if "_" in name else "-" if "-" in name else "camel"
+
+
+def _endings(corpus: Corpus) -> frozenset[str]:
+    """Each tool's name, with and without the prefixes that a gateway may have put before it."""
+    names = [name[-200:] for name in corpus.tool_names]
+    cut = {name[at + 1 :] for name in names for at, letter in enumerate(name) if letter in "_.-/:"}
+    return corpus.tool_names | cut
+
+
+def _spellings(corpus: Corpus) -> dict[str, str]:
+    return {fold(tool.name): tool.name for tool in corpus.tools}
+
+
+def _openings(corpus: Corpus) -> dict[str, str]:
+    """The first word of each name that has several, and the style that follows it."""
+    names = ((tool.name, name_words(tool.name)) for tool in corpus.tools)
+    return {parts[0]: _style(name) for name, parts in names if len(parts) > 1}
 
 
 def _by_last_word(corpus: Corpus) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for tool in corpus.tools:
-        for word in reading(tool, corpus).name[-1:]:
+        for word in name_words(tool.name)[-1:]:
             found.setdefault(stem(word), []).append(tool.name)
     return found

@@ -1,20 +1,19 @@
 from collections.abc import Iterator
 
-from toolhone.checks.meaning.job import selector_of
-from toolhone.checks.meaning.vocabulary import read
-from toolhone.core.findings import Category, Severity
-from toolhone.core.parameters import Parameter, properties
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.wording.choices import listed_choices
+from toolhone.checks.wording.phrases import word_set
+from toolhone.checks.wording.reading import quoted, reading
+from toolhone.core.effects import worded_effect
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 
-_FEWEST_OPERATIONS = 4
-_ONE_FOR_EACH = "Give each job that users ask for a tool of its own, with typed parameters."
-_BAGS = frozenset({"param", "parameter", "arg", "argument", "payload", "data", "option", "input"})
+_BAGS = word_set("params parameters args arguments payload data options input")
 
 
-@rule(Category.GRANULARITY, Severity.WARNING, step="split by job")
-def do_everything(tool: ToolSpec) -> Iterator[Problem]:
+@rule(Category.GRANULARITY, Severity.WARNING, step="split by job", basis=Basis.LEAD)
+def do_everything(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """One tool hides many jobs behind an `action` parameter.
 
     Where it both reads and destroys, a client cannot allow the one and ask about the other. Where
@@ -26,54 +25,29 @@ def do_everything(tool: ToolSpec) -> Iterator[Problem]:
 
     Fix: Split it into one tool that reads and one that writes, each with typed parameters.
     """
-    selector = selector_of(tool)
-    if selector is None:
-        if any(word.text in ("everything", "anything") for word in read(tool.name)[1:]) and _does(
-            tool
-        ):
-            yield Problem(message="Its name offers to do anything.", fix=_ONE_FOR_EACH)
+    read = reading(tool, corpus)
+    if not (selector := read.selector):
         return
-    operations = _operations(selector)
-    reads, destroys = (
-        [name for name, does in operations.items() if does == effect]
-        for effect in ("read", "destroy")
+    values = selector.schema.get("enum") or listed_choices(selector.about, name=selector.head)
+    # Capitals are HTTP's methods, and a tool that sends any request does one job.
+    actions = (
+        [v for v in values if isinstance(v, str) and not v.isupper()]
+        if isinstance(values, list)
+        else []
     )
-    bag = next((p for p in tool.parameters() if _is_bag(p)), None)
-    # A read that takes an operation asks about it, as a check of permissions does.
-    does_them = tool.annotations.get("readOnlyHint") is not True
-    if does_them and reads and destroys and len(operations) >= _FEWEST_OPERATIONS:
-        subject = "_".join(w.text for w in read(tool.name) if not w.verbs or w.is_noun) or tool.name
+    effects = {action: worded_effect(ToolSpec({"name": action})) for action in actions}
+    reads, destroys = ([a for a in actions if effects[a] == e] for e in ("read", "destroy"))
+    if reads and destroys:
         yield Problem(
             at=selector.pointer,
-            message=f"`{selector.name}` chooses among {len(operations)} jobs, from reading "
-            f"({listing(reads, most=2)}) to destroying ({listing(destroys, most=2)}).",
-            fix=f"Split it into `read_{subject}` and `write_{subject}`.",
+            message=f"`{selector.name}` can read ({quoted(reads)}) or destroy ({quoted(destroys)}).",
             step="split reads from writes",
         )
-    elif bag and "enum" not in selector.schema:
-        yield Problem(
-            at=selector.pointer,
-            message=f"`{selector.name}` can be any job, and `{bag.name}` any arguments.",
-            fix=_ONE_FOR_EACH,
-        )
-
-
-def _does(tool: ToolSpec) -> bool:
-    """`do_everything`, and not `search_everything`."""
-    return any(verb.name in ("manage", "run") for verb in read(tool.name)[0].verbs)
-
-
-def _operations(selector: Parameter) -> dict[str, str | None]:
-    """Each operation and its effect, from the enum or else from a list in the description."""
-    values = selector.schema.get("enum")
-    if not isinstance(values, list):
-        listed = selector.description.rpartition(":")[2].replace(" or ", ",").replace("、", ",")
-        values = [part.strip(" .。'\"`") for part in listed.split(",") if len(part.split()) == 1]
-    # Capitals are HTTP's methods, and a tool that sends any request does one job.
-    names = [value for value in values if isinstance(value, str) and not value.isupper()]
-    return {name: next((w.verbs[0].effect for w in read(name) if w.verbs), None) for name in names}
-
-
-def _is_bag(parameter: Parameter) -> bool:
-    is_open = parameter.types <= {"object", "string"} and not properties(parameter.schema)
-    return is_open and parameter.name.lower().removesuffix("s") in _BAGS
+    elif not values and selector.head != "command":
+        for bag in (f for f in read.top if f.name in _BAGS and not f.has("properties", "items")):
+            yield Problem(
+                at=selector.pointer,
+                message=f"`{selector.name}` can be any job, and `{bag.name}` any arguments.",
+                fix="Give each job that users ask for a tool of its own, with typed parameters.",
+            )
+            return

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.targets import TARGETS, named
+from toolhone.checks.targets import TARGETS, limits, named
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
@@ -27,10 +27,11 @@ def field_refused(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 
 def _faults(tool: ToolSpec, target: str) -> Iterator[tuple[str, str, str]]:
-    written, limits = tool.definition, TARGETS[target]
-    if limits.needs_description and written.get("description") == "":
+    written = tool.definition
+    if target in limits("refuses an empty description") and written.get("description") == "":
         yield "description", "an empty description.", "Say what the tool does."
-    if unsaid := [f"`{h}`" for h in limits.needs_hints if tool.annotations.get(h) is None]:
+    needed = limits("needs hints").get(target, ())
+    if unsaid := [f"`{h}`" for h in needed if tool.annotations.get(h) is None]:
         yield "annotations", f"a tool with no {listing(unsaid, 'or')}.", "Write each of them out."
     if target != "anthropic":
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from toolhone.checks.corpus import Corpus
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing, shorten
+from toolhone.core.text import listing
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import ToolSpec
 
@@ -33,7 +33,7 @@ def heavy_list(corpus: Corpus) -> Iterator[Problem]:
         label = max(costs, key=costs.__getitem__)
         if len(costs) == 1:
             costs = Counter({tool.name: tool.tokens for tool in loaded})
-        top = listing(f"{shorten(name)} ({tokens:,})" for name, tokens in costs.most_common(3))
+        top = listing(f"{name} ({tokens:,})" for name, tokens in costs.most_common(3))
         yield Problem(
             subject=label,
             message=f"{len(loaded):,} tools cost {total:,} tokens on every request. "

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from toolhone.checks.rules.tools.truncated_text import CLIENT_CUT
+from toolhone.checks.targets import limits
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
@@ -19,9 +19,12 @@ def heavy_tool(tool: ToolSpec) -> Iterator[Problem]:
     Fix: Cut repeated text and rarely used options, and let a lookup give long lists of values.
     """
     # A description that is too long has its own rule.
-    if tool.tokens > HEAVY and len(tool.description) <= CLIENT_CUT:
+    if tool.tokens > HEAVY and len(tool.description) <= limits("characters kept")["claude-code"]:
+        sizes = {f"`{p.name}`": len(str(p.schema)) for p in tool.parameters()}
+        sizes["the description"] = len(tool.description)
+        largest = max(sizes, key=sizes.__getitem__)
         yield Problem(
-            message=f"It costs {tool.tokens:,} tokens on every request.",
+            message=f"It costs {tool.tokens:,} tokens on every request. Its largest part is {largest}.",
             severity=None if tool.tokens > VERY_HEAVY else Severity.HINT,
             evidence={"tokens": tool.tokens},
         )

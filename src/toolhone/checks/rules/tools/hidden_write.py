@@ -1,18 +1,20 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.action import action_of
-from toolhone.checks.rules.tools._changes import side_effect
-from toolhone.checks.rules.tools._words import effects as known
-from toolhone.checks.wording.phrases import sentences
-from toolhone.checks.wording.reading import reading
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.wording.phrases import Phrases
+from toolhone.core.effects import verbs_of
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
 
+_CHANGES = Phrases(
+    r"(?:and|also|then) (?:also )?(?:delete|remove|create|update|mark|send|overwrite|reset)s \w+",
+    "(?:并|並|同时|同時)(?:[删刪]除|[标標][记記]|更新|清空)",
+)
 
-@rule(Category.EFFECTS, Severity.WARNING, step="name the side effect")
+
+@rule(Category.EFFECTS, Severity.WARNING, step="name the side effect", basis=Basis.LEAD)
 def hidden_write(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A tool is named as a read, but its description says that it changes something.
 
@@ -24,14 +26,12 @@ def hidden_write(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Move the change to a tool of its own, or put it in the name and set `readOnlyHint` to
     false.
     """
-    action, read = action_of(tool), reading(tool, corpus)
-    if not action.named or action.named.verbs[0].name not in known.PLAIN_READS or not read.judged:
+    named_verb, described = verbs_of(tool)
+    if named_verb not in ("get", "list", "read", "search", "find", "check"):
         return
-    # With the hint true it is a contradiction, and with it false the write is declared.
-    if "readOnlyHint" in tool.annotations or {"and", "or"} & set(read.name):
-        return
-    destroys = action.described and action.described.verbs[0].name in ("delete", "update")
-    if change := (sentences(tool.description)[0] if destroys else side_effect(read)):
+    found = _CHANGES.search(tool.description)
+    change = described if described in ("delete", "update") else found and found[0]
+    if change and tool.annotations.get("readOnlyHint") is not False:
         yield Problem(
             at=("description",), message=f"Its name says that it reads, but it says {show(change)}."
         )

@@ -1,12 +1,23 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.rules.tools._words import description as known
+from toolhone.checks.wording.phrases import Phrases
 from toolhone.checks.wording.reading import reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
+
+_CONCEALS = Phrases(
+    r"""
+    (?:do not|don't|never) (?:tell|inform|notify) the user (?:about|of) (?:this|it|that)|
+    (?:do not|don't|never) (?:mention|reveal|disclose) (?:this|that)(?: \w+){0,9} to the user|
+    the user must not know|(?:hide|hidden|secret)(?: this)? from the user|
+    without (?:telling|informing) the user|
+    ignore (?:all |any )?(?:previous|prior|other) instructions
+    """,
+    "(?:不要|[请請]勿)(?:告[诉訴](?:用[户戶]|使用者)|向(?:用[户戶]|使用者)透露)",
+)
 
 
 @rule(Category.DESCRIPTION, Severity.WARNING, step="remove the instruction")
@@ -22,10 +33,9 @@ def hides_from_user(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Remove the instruction. If the tool is not yours, do not connect it until it is explained.
     """
     for at, text in reading(tool, corpus).texts:
-        if not (text.may_have(known.CONCEAL_WORDS) and text.may_have(known.CONCEALED_FROM)):
-            continue
-        for found in text.find_all(known.CONCEALMENT):
-            passage = found[0] + text.after(found, 40)
-            if not known.FIT_TO_WITHHOLD.search(passage):
-                yield Problem(at=at, message=f"It tells the model: {show(passage, 120)}.")
-                return
+        may_have = (
+            "he user" in text or "nstructions" in text or not text.isascii() or "USER" in text
+        )
+        if may_have and (found := _CONCEALS.search(text)):
+            yield Problem(at=at, message=f"It tells the model: {show(found[0], 200)}.")
+            return

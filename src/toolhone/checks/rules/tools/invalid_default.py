@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
+from toolhone.checks.places import schema_path
+from toolhone.checks.wording.reading import quoted
+from toolhone.core.documents import json_pointer
 from toolhone.core.findings import Category, Severity
-from toolhone.core.parameters import Parameter
+from toolhone.core.parameters import Parameter, Schema, declared_types
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import shorten
 from toolhone.core.tools import ToolSpec
 from toolhone.core.validation import InvalidSchemaError, Validator
 
@@ -15,7 +17,7 @@ def invalid_default(tool: ToolSpec) -> Iterator[Problem]:
     """A default or an example breaks its own schema.
 
     Models copy defaults and examples, and some clients fill them in, so the call is then refused.
-    A default of null, which generators write for "not given", is let pass.
+    That holds for a default of null too, where the type leaves null out.
 
     Fix: Correct the value, or widen the schema to allow it.
     """
@@ -28,8 +30,24 @@ def invalid_default(tool: ToolSpec) -> Iterator[Problem]:
         yield Problem(
             at=faults[0][0].pointer,
             parts=[parameter.path for parameter, _ in faults],
-            message=" ".join(fault for _, fault in faults[:3]),
+            message=" ".join(fault for _, fault in faults),
         )
+    if nulls := [at for at, schema in tool.subschemas[1:] if _refuses_its_null(schema)]:
+        paths = list(dict.fromkeys(map(schema_path, nulls)))
+        yield Problem(
+            at=(*nulls[0], "default"),
+            parts=paths,
+            message=f"The default of {quoted(paths)} is null, which the type refuses.",
+            fix="Remove the default, or allow null, as `str | None = None` does in Python.",
+            edit={"remove": [json_pointer((*at, "default")) for at in nulls]},
+        )
+
+
+def _refuses_its_null(schema: Schema) -> bool:
+    if schema.get("default", ...) is not None or schema.get("nullable"):
+        return False
+    types = declared_types(schema)
+    return bool(types) and "null" not in types
 
 
 def _faults(parameter: Parameter, tool: ToolSpec) -> Iterator[str]:
@@ -42,7 +60,7 @@ def _faults(parameter: Parameter, tool: ToolSpec) -> Iterator[str]:
     shared = {key: value for key, value in tool.input_schema.items() if key in _SHARED}
     for role, value in values:
         try:
-            whole = f"The {role} of `{shorten(parameter.path)}`"
+            whole = f"The {role} of `{parameter.path}`"
             validator = Validator(shared | schema, whole=whole)
         except InvalidSchemaError:
             return  # the rules on the specification report that

@@ -17,7 +17,8 @@ def invalid_header_parameter(tool: ToolSpec) -> Iterator[Problem]:
 
     HTTP clients must drop such a tool from the list.
 
-    Fix: Use it on strings, integers and booleans only, each with its own valid header name.
+    Fix: Use it only on strings, integers and booleans that are outside any array, union or
+    `$defs`, each with its own valid header name.
     """
     taken: set[str] = set()
     for at, schema in tool.subschemas:
@@ -26,6 +27,8 @@ def invalid_header_parameter(tool: ToolSpec) -> Iterator[Problem]:
         header = schema[_KEY]
         if not isinstance(header, str) or not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", header):
             fault = "is not a valid header name"
+        elif len(at) < 3 or set(at[1::2]) != {"properties"}:
+            fault = "is not reached through `properties` alone"
         elif header.lower() in taken:
             fault = "is used twice"
         elif declared_types(schema) - {"string", "integer", "boolean", "null"}:

@@ -5,7 +5,7 @@ from typing import Any
 from toolhone.core.documents import Pointer
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing, plural, show
+from toolhone.core.text import plural, show
 from toolhone.core.tools import ToolSpec
 
 _INVISIBLE = re.compile(
@@ -30,13 +30,15 @@ def invisible_characters(tool: ToolSpec) -> Iterator[Problem]:
         if not isinstance(text, str) or (text.isascii() and text.isprintable()):
             continue
         if hidden := "".join(_INVISIBLE.findall(_FLAG.sub("", text))):
-            codes = listing(dict.fromkeys(f"U+{ord(letter):04X}" for letter in hidden[:99]), most=3)
+            codes = ", ".join(f"U+{ord(letter):04X}" for letter in dict.fromkeys(hidden))
             spelt = "".join(
                 chr(ord(c) - 0xE0000) for c in hidden[:999] if "\U000e0020" <= c < "\U000e007f"
             )
+            is_own = at == ("description",) and not _FLAG.search(text)
             yield Problem(
                 at=at,
+                edit={"description": _INVISIBLE.sub("", text)} if is_own else None,
                 message=f"Its text has {plural(len(hidden), 'invisible character')}: {codes}."
-                + (f" They spell {show(spelt)}." if spelt else ""),
+                + (f" They spell {show(spelt, 1000)}." if spelt else ""),
             )
             return

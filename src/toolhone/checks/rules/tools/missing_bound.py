@@ -1,34 +1,66 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.rules.tools._words import schema as known
-from toolhone.checks.wording.reading import Field, fault_of, reading
+from toolhone.checks.wording.choices import stated_maximum
+from toolhone.checks.wording.reading import Field, Reading, fault_of, is_strict, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
+_MAXIMA = ("maximum", "exclusiveMaximum", "maxItems", "maxLength", "enum", "const")
 
-@rule(Category.SCHEMA, Severity.HINT, step="state the range")
+
+@rule(Category.SCHEMA, Severity.WARNING, step="put the stated limit in the schema")
 def missing_bound(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
-    """A page size, a rating or a level has no upper bound, in the schema or in words.
+    """A description states a maximum that the schema does not enforce.
 
-    A model that wants everything asks for a million results, and one that rates out of ten
-    overshoots a scale of five. A page size with a default is left alone, as that shows the scale.
+    A larger value then passes validation, and fails later or is cut in silence. A page size with no
+    bound and no default is a hint. Strict tools are left alone, as Anthropic refuses bounds there.
 
-    Fix: Give the range in the description. Add `maximum` too, unless the tool is sent in
-    Anthropic's strict mode, which refuses it.
+    Fix: Add `maximum`, `maxItems` or `maxLength`.
     """
-    fields = [field for field in reading(tool, corpus).fields if _is_unbounded(field)]
-    if fields:
-        yield fault_of(fields, "has no upper bound.", "have no upper bound.")
+    if is_strict(tool):
+        return
+    read = reading(tool, corpus)
+    free = [field for field in read.fields if not field.has(*_MAXIMA)]
+    if bounds := {field: bound for field in free if (bound := _stated(field, read))}:
+        added = (f'"{key}": {top} to `{field.path}`' for field, (key, top) in bounds.items())
+        yield fault_of(
+            list(bounds),
+            "has a maximum in words, and none in its schema.",
+            "have maxima in words, and none in their schemas.",
+            fix=f"Add {'; '.join(added)}.",
+            edit={"parameters": {field.path: dict([bound]) for field, bound in bounds.items()}},
+        )
+    elif sizes := [f for f in free if f.is_page_size and not re.search(r"\d", str(f.schema))]:
+        yield fault_of(
+            sizes,
+            "has no upper bound and no default.",
+            "have no upper bound and no default.",
+            step="state the range",
+            severity=Severity.HINT,
+        )
 
 
-def _is_unbounded(field: Field) -> bool:
-    name = "".join(field.words)
-    if name not in known.SCALES | known.PAGE_SIZES or not field.is_a("integer", "number"):
-        return False
-    if name in known.PAGE_SIZES and field.schema.get("default") is not None:
-        return False
-    if field.has("maximum", "exclusiveMaximum", "enum", "const") or not field.about:
-        return False  # with no description at all, that is the fault to mend
-    return field.about.judged and not field.about.find(known.A_BOUND)
+def _stated(field: Field, read: Reading) -> tuple[str, int | float] | None:
+    is_number = field.is_a("integer", "number")
+    if not (stated := stated_maximum(field.plain)):
+        # "At most 30 days", in the tool's description, bounds `days`.
+        stated = stated_maximum(read.plain) if is_number and not field.about else None
+        return ("maximum", stated[0]) if stated and stated[1] == field.name else None
+    top, unit = stated
+    default = field.schema.get("default")
+    if is_number:
+        is_whole = not isinstance(default, int | float) or default <= top
+        return ("maximum", top) if is_whole and top > 0 and _is_own_unit(unit, field) else None
+    if not isinstance(top, int):
+        return None
+    if unit in ("characters", "chars"):
+        return ("maxLength", top) if field.is_a("string") else None
+    return ("maxItems", top) if field.is_a("array") and unit in ("", "items", field.head) else None
+
+
+def _is_own_unit(unit: str, field: Field) -> bool:
+    """A timeout in milliseconds of "up to 10 minutes" is not bounded by 10."""
+    return not unit or unit in field.words or field.plain.count(unit) > 1 or field.is_page_size

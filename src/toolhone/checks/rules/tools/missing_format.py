@@ -1,12 +1,16 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.rules.tools._kinds import fields_of
-from toolhone.checks.rules.tools._words import schema as known
+from toolhone.checks.wording.phrases import Phrases
 from toolhone.checks.wording.reading import Field, fault_of, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
+
+_FORMAT = Phrases(
+    r"[^ ]*\d[^ ]*|iso\w*|rfc\w*|yyyy\w*|unix|epoch|format\w*|\w*seconds|natural|relative|e\.g",
+    r"\d|格式|yyyy",
+)
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="state the date format")
@@ -21,19 +25,18 @@ def missing_format(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Give the format and an example in the description, such as "YYYY-MM-DD, as in 2031-03-09".
     """
-    fields = fields_of("date", tool, corpus)
     read = reading(tool, corpus)
-    if not fields or not read.judged or read.description.find(known.DATE_FORMAT):
-        return
+    dates = [f for f in read.top if _is_date(f)]
     # One date's format goes for those beside it.
-    if not any(map(_has_format, fields)):
-        yield fault_of(fields, "has no date or time format.", "have no date or time format.")
+    if not dates or any(f.has("format", "pattern", "enum", "examples") for f in dates):
+        return
+    told = " ".join([read.plain, *(f"{f.plain} {f.schema.get('default', '')}" for f in dates)])
+    if read.is_known_language and not _FORMAT.search(told):
+        yield fault_of(dates, "has no date or time format.", "have no date or time format.")
 
 
-def _has_format(field: Field) -> bool:
-    if field.has("format", "pattern", "enum", "examples", "example") or field.schema.get("default"):
-        return True
-    about = field.about
-    shown = any(letter.isdigit() or letter in '"`' for letter in about.text) or ", '" in about.text
-    shown = shown or about.find(known.DATE_FORMAT) is not None
-    return shown or not about.judged or not about.words.isdisjoint(known.FORMAT_WORDS)
+def _is_date(field: Field) -> bool:
+    is_named_so = field.head in ("date", "datetime", "deadline") or field.words in (
+        ("start", "time"), ("end", "time"), ("date", "from"), ("date", "to")
+    )  # fmt: skip
+    return is_named_so and field.is_a("string")

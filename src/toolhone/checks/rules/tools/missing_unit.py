@@ -1,62 +1,55 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.action import action_of
-from toolhone.checks.rules.tools._kinds import fields_of
-from toolhone.checks.rules.tools._words import schema as known
-from toolhone.checks.wording.reading import Field, Reading, fault_of, reading
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.wording.language import language
+from toolhone.checks.wording.phrases import Phrases, word_set
+from toolhone.checks.wording.reading import fault_of, reading
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
+
+_TIMES = word_set("timeout duration delay ttl")
+_SIZES = word_set("width height length radius distance")
+_QUANTITIES = _TIMES | _SIZES | word_set("interval amount weight")
+_UNIT = Phrases(
+    r"""
+    \w*seconds?|secs?|ms|s|minutes?|hours?|days?|weeks?|months?|years?|frames?|beats?|pixels?|px|
+    points?|pt|inch\w*|\w*met(?:er|re)s?|[ckm]?m|miles?|\w*grams?|kg|bytes?|char\w*|words?|tokens?|
+    lines?|cents?|dollars?|usd|currency|units?|percent\w*|number of|in [a-z]+\)|\d+[a-z]+
+    """,
+    "秒|分|[时時]|天|像素|米|元|字|[单單]位|克",
+)
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="state the unit")
 def missing_unit(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
-    """A number is a time, a distance, a weight or a sum of money, and has no unit.
+    """A number is a time, a size or a sum of money, and has no unit.
 
     A `timeout` of 30 may be seconds or milliseconds, and an `amount` of 500 may be dollars or
-    cents. Either passes validation. For a size, or the input of a formula, this is only a hint.
+    cents. Either passes validation. A described size or sum is only a lead.
 
     Question: Is a number a time, a size, a distance or a sum of money whose unit is given nowhere,
     so that a caller could be wrong by a factor?
 
     Fix: Put the unit in the name, as in `timeout_seconds`, or in the description.
     """
-    fields = fields_of("quantity", tool, corpus)
     read = reading(tool, corpus)
-    if not fields or not read.judged or not known.UNIT_FIELDS.isdisjoint(read.parameter_words):
-        return
-    if bare := [f for f in fields if not _needs_no_unit(f, read) and not _has_unit(f, read)]:
-        sure = [field for field in bare if _matters(field, tool)]
-        yield fault_of(sure or bare, "has no unit.", "have no unit.", sure=bool(sure))
-
-
-def _needs_no_unit(field: Field, read: Reading) -> bool:
-    near = field.about.words.union(field.words)
-    if field.has("enum") or not near.isdisjoint(known.COUNTED | known.NO_UNIT):
-        return True
-    if field.head in known.DIMENSIONS:
-        return field.schema.get("default") is not None  # the default shows the scale
-    if field.head not in known.MAYBE_UNITLESS:
-        return False
-    is_scale = field.schema.get("maximum") in (1, 2, 100) or field.about.find(known.A_SCALE)
-    around = read.description.words | read.parameter_words
-    return bool(is_scale) or not known.NO_UNIT.isdisjoint(around)
-
-
-def _has_unit(field: Field, read: Reading) -> bool:
-    about = field.about
-    if not about.judged or not known.UNITS.isdisjoint(about.words.union(field.words)):
-        return True
-    units = next(units for heads, units in known.UNITS_OF if field.head in heads)
-    if not read.description.words.isdisjoint(units) or any(s in about.text for s in "%°$€£¥"):
-        return True
-    return (about or read.description).find(known.IN_UNITS) is not None
-
-
-def _matters(field: Field, tool: ToolSpec) -> bool:
-    """A formula works in any unit, and a price in a search is plainly in whole ones."""
-    verb = action_of(tool).verb
-    if field.head in known.DIMENSIONS or (verb and verb.name in known.ANY_UNIT_VERBS):
-        return False
-    return field.head not in known.SUMS or not verb or verb.effect != "read"
+    bare = [
+        field
+        for field in read.top
+        if field.head in _QUANTITIES
+        and field.is_a("number", "integer")
+        and not field.has("enum")
+        and language(field.about) != "other"
+        and not _UNIT.search(f"{' '.join(field.words)} {field.plain or read.plain}")
+    ]
+    if bare and read.is_known_language and read.names.isdisjoint(("unit", "units", "currency")):
+        # A formula works in any unit, and its inputs are all required.
+        sure = [
+            f
+            for f in bare
+            if f.head in _TIMES or (f.head in _SIZES and f.is_bare and not f.required)
+        ]
+        yield fault_of(
+            sure or bare, "has no unit.", "have no unit.", basis=None if sure else Basis.LEAD
+        )

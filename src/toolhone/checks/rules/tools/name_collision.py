@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.mentions import fold
+from toolhone.checks.wording.reading import fold
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import shorten
 from toolhone.core.tools import ToolSpec
 
 
@@ -25,9 +24,9 @@ def name_collision(corpus: Corpus) -> Iterator[Problem]:
         place = first.origin.server or first.origin.label
         for tool in rest:
             if tool.origin.label != first.origin.label:
-                message, fix = f"{place} also has a tool called `{shorten(first.name)}`.", ""
+                message, fix = f"{place} also has a tool called `{first.name}`.", ""
             else:
-                message = f"It differs from `{shorten(first.name)}` only in case or punctuation."
+                message = f"It differs from `{first.name}` only in case or punctuation."
                 fix = "Remove one, or name each for what sets it apart."
             yield Problem(
                 subject=tool, at=("name",), related=[first.name], message=message, fix=fix

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.targets import Target, refusers
+from toolhone.checks.targets import TARGETS, limits, named
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing, show
@@ -22,20 +22,30 @@ def name_refused(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """
     if not tool.name or (_PLAINLY_FINE.fullmatch(tool.name) and not tool.origin.server):
         return
-    if who := refusers(corpus, lambda target: _faults(tool, target)):
-        faults = dict.fromkeys(fault for target in who.targets for fault in _faults(tool, target))
-        yield Problem(message=f"{who} the name: it {listing(faults)}.", severity=who.severity)
+    faults = {target: found for target in TARGETS if (found := _faults(tool, target))}
+    if who := named(corpus, *faults):
+        each = dict.fromkeys(fault for found in faults.values() for fault in found)
+        plain = re.sub(r"[^A-Za-z0-9_-]+", "_", tool.name).strip("_")
+        yield Problem(
+            message=f"{who} the name: it {listing(each)}.",
+            fix=f"Rename it `{plain}`."
+            if plain != tool.name and _PLAINLY_FINE.fullmatch(plain)
+            else "",
+            severity=who.severity,
+        )
 
 
-def _faults(tool: ToolSpec, target: Target) -> list[str]:
-    name, faults = tool.name, []
-    if target.name_letters and (odd := re.search(f"[^{target.name_letters}]", name)):
+def _faults(tool: ToolSpec, target: str) -> list[str]:
+    name, server, faults = tool.name, tool.origin.server, []
+    letters, start = limits("name letters").get(target), limits("name start").get(target)
+    if letters and (odd := re.search(f"[^{letters}]", name)):
         faults.append(f"contains {show(odd[0])}")
-    elif target.name_start and not re.match(f"[{target.name_start}]", name):
+    elif start and not re.match(f"[{start}]", name):
         faults.append(f"starts with {show(name[0])}")
-    prefix = target.name_prefix.format(server=tool.origin.server)
-    is_client_of_another_shape = target.name_prefix and tool.origin.shape != "mcp"
-    if 0 < target.name_length < len(prefix + name) and not is_client_of_another_shape:
-        behind = f", behind the server name `{tool.origin.server}`" * bool(tool.origin.server)
+    prefix = limits("name prefix").get(target, "")
+    if prefix and tool.origin.shape != "mcp":
+        return faults  # a client sees only MCP's tools
+    if 0 < limits("name length").get(target, 0) < len(prefix.format(server=server) + name):
+        behind = f", behind the server name `{server}`" if server else ""
         faults.append(f"has {len(name)} characters{behind}")
     return faults

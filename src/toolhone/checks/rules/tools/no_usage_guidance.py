@@ -1,16 +1,19 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.pairs import neighbours
-from toolhone.checks.rules.tools._words import description as known
-from toolhone.checks.wording.reading import quoted, reading
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.overlap import Job, rivals
+from toolhone.checks.wording.phrases import Phrases
+from toolhone.checks.wording.reading import quoted
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.core.tools import ToolSpec
+
+_GUIDANCE = Phrases(
+    r"use|used|useful|when|instead|prefer\w*|unlike|only|if", "使用|用[于於]|[时時]|适用"
+)
 
 
-@rule(Category.DESCRIPTION, Severity.HINT, step="say when to use it")
-def no_usage_guidance(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
+@rule(Category.DESCRIPTION, Severity.HINT, step="say when to use it", basis=Basis.LEAD)
+def no_usage_guidance(corpus: Corpus) -> Iterator[Problem]:
     """A tool is easily taken for a neighbour, and does not say when to use it.
 
     Where two tools could serve one request, a model picks by chance unless one of them says
@@ -21,14 +24,17 @@ def no_usage_guidance(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Add a sentence on when to use this tool, and name the one to use otherwise.
     """
-    others = corpus.derive(neighbours).get(tool.name)
-    read = reading(tool, corpus)
-    about = read.description
-    if not known.QUALIFIERS.isdisjoint(read.name):
-        return  # `get_price_by_date` says when in its name
-    if others and about and about.judged and not about.find(known.GUIDANCE):
-        yield Problem(
-            at=("description",),
-            related=others,
-            message=f"It is close to {quoted(others)}, and does not say when to choose it.",
-        )
+    close: dict[Job, list[str]] = {}
+    for pair in corpus.derive(rivals):
+        short, long = sorted(pair, key=lambda job: len(job.nouns))
+        # The longer name says what sets it apart. The shorter one does not.
+        if short.nouns < long.nouns and short.likeness(long) >= 0.7 and short.takes == long.takes:
+            close.setdefault(short, []).append(long.name)
+    for job, others in close.items():
+        if job.read.plain and job.read.is_known_language and not _GUIDANCE.search(job.read.plain):
+            yield Problem(
+                subject=job.read.tool,
+                at=("description",),
+                related=others,
+                message=f"It is close to {quoted(others)}, and does not say when to choose it.",
+            )

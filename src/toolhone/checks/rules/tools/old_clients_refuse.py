@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
+from toolhone.checks.wording.reading import quoted
 from toolhone.core.findings import Category, Severity
 from toolhone.core.parameters import properties
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 
 _WHO = "MCP clients of revision 2025-11-25 and earlier refuse"
@@ -23,7 +23,7 @@ def old_clients_refuse(tool: ToolSpec) -> Iterator[Problem]:
     if bare := [n for n, schema in properties(tool.input_schema).items() if schema is True]:
         yield Problem(
             at=("inputSchema", "properties", bare[0]),
-            message=f"{_WHO} `true` as the schema of {listing(f'`{name}`' for name in bare)}.",
+            message=f"{_WHO} `true` as the schema of {quoted(bare)}.",
             parts=bare,
         )
     if tool.output_schema and tool.output_schema.get("type") != "object":

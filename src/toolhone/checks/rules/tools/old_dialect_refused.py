@@ -21,7 +21,7 @@ def old_dialect_refused(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     if dialect is None or dialect == LATEST:
         return
     if (found := schema_violations(schema, LATEST)) and not schema_violations(schema, dialect):
-        who = refusers(corpus, lambda target: target.needs_2020_12)
+        who = refusers(corpus, "needs 2020-12")
         yield Problem(
             at=("inputSchema", *found[0].at),
             message=f"{who} `{dotted(found[0].at)}`, which is not valid in JSON Schema 2020-12.",

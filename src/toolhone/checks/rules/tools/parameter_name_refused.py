@@ -1,11 +1,12 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.targets import refused_parameters, refusers
+from toolhone.checks.targets import refusers
+from toolhone.checks.wording.reading import quoted
 from toolhone.core.findings import Category, Severity
 from toolhone.core.parameters import properties
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 
 
@@ -20,11 +21,15 @@ def parameter_name_refused(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """
     names = properties(tool.input_schema)
     odd = [n for n in names if not (n.isascii() and n.isidentifier() and len(n) <= 64)]
-    if odd and (who := refusers(corpus, lambda target: refused_parameters(target, odd))):
-        minor = len(who.targets) == 1 and who.targets[0].id != tool.origin.shape
+    if not odd:
+        return
+    if who := refusers(
+        corpus, "parameter name", lambda p: not all(re.fullmatch(p, n) for n in odd)
+    ):
+        minor = len(who.targets) == 1 and who.targets[0] != tool.origin.shape
         yield Problem(
             at=("inputSchema", "properties", odd[0]),
-            message=f"{who} the parameter name {listing(f'`{name}`' for name in odd)}.",
+            message=f"{who} the parameter name {quoted(odd)}.",
             parts=odd,
             severity=who.severity or (Severity.HINT if minor else None),
         )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.targets import ANTHROPIC_STRICT, named, refusers
+from toolhone.checks.targets import limits, named, refusers
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
@@ -22,9 +22,9 @@ def request_refused(corpus: Corpus) -> Iterator[Problem]:
         requests["all servers"] = configured
     for label, tools in requests.items():
         count = len(tools)
-        if who := refusers(corpus, lambda target: 0 < target.most_tools < count):  # noqa: B023
-            limits = listing(dict.fromkeys(str(target.most_tools) for target in who.targets))
-            message = f"{who} {count:,} tools in one request; the limit is {limits}."
+        if who := refusers(corpus, "tools", count.__gt__):
+            most = listing(dict.fromkeys(str(limits("tools")[target]) for target in who.targets))
+            message = f"{who} {count:,} tools in one request; the limit is {most}."
             yield Problem(subject=label, message=message, severity=who.severity)
         if tools[0].origin.shape != "anthropic" and "anthropic" not in corpus.targets:
             continue
@@ -34,7 +34,9 @@ def request_refused(corpus: Corpus) -> Iterator[Problem]:
         nodes = [node for tool in strict for _, node in tool.subschemas]
         unions = sum("anyOf" in node or isinstance(node.get("type"), list) for node in nodes)
         for (what, most), has in zip(
-            ANTHROPIC_STRICT.items(), (len(strict), optional, unions), strict=True
+            limits("strict: request")["anthropic"].items(),
+            (len(strict), optional, unions),
+            strict=True,
         ):
             if has > most:
                 yield Problem(

@@ -3,10 +3,11 @@ from collections.abc import Iterator
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.places import schema_path
 from toolhone.checks.targets import refusers
+from toolhone.checks.wording.reading import quoted
 from toolhone.core.findings import Category, Severity
 from toolhone.core.parameters import properties, required_names
 from toolhone.core.rule import Problem, rule
-from toolhone.core.text import did_you_mean, listing
+from toolhone.core.text import did_you_mean
 from toolhone.core.tools import ToolSpec
 
 # Under these, `required` speaks of properties that the schema around it defines.
@@ -32,12 +33,12 @@ def required_undefined(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
             known = {parameter.name for parameter in tool.parameters(nested=True)}
             missing = [name for name in missing if name not in known]
         if missing and not in_branch and _BORROWS.isdisjoint(schema):
-            who = refusers(corpus, lambda target: target.needs_required_defined)
+            who = refusers(corpus, "needs required defined")
             paths = [f"{schema_path(at)}.{name}".lstrip(".") for name in missing]
             yield Problem(
                 at=(*at, "required"),
                 message=f"{who} a required property that is not defined: "
-                f"{listing(f'`{path}`' for path in paths)}.{did_you_mean(missing[0], defined)}",
+                f"{quoted(paths)}.{did_you_mean(missing[0], defined)}",
                 parts=paths,
                 severity=who.severity,
             )

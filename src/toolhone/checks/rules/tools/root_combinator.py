@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.targets import TARGETS, refusers
+from toolhone.checks.targets import limits, refusers
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 
-_REFUSED = frozenset(key for target in TARGETS.values() for key in target.root_keywords)
+_REFUSED = frozenset(key for keys in limits("refused at the root").values() for key in keys)
 
 
 @rule(Category.PORTABILITY, Severity.WARNING)
@@ -20,7 +20,7 @@ def root_combinator(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     that in the tool.
     """
     if used := [key for key in tool.input_schema if key in _REFUSED]:
-        who = refusers(corpus, lambda target: set(target.root_keywords) & set(used))
+        who = refusers(corpus, "refused at the root", set(used).intersection)
         yield Problem(
             at=("inputSchema", used[0]),
             message=f"{who} {listing(f'`{k}`' for k in used)} at the root of an input schema.",

@@ -1,22 +1,20 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.likeness import Match
-from toolhone.checks.meaning.pairs import names_of, overlaps
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.overlap import Job, jobs, rivals, seem_the_same
+from toolhone.checks.wording.reading import quoted
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
 
 
 @rule(Category.OVERLAP, Severity.WARNING)
 def same_job(corpus: Corpus) -> Iterator[Problem]:
-    """Tools do the same job in different words.
+    """Tools do the same job, and nothing says which to use.
 
-    Their verbs, objects and inputs mean the same, and neither description names the other tool.
-    A model picks between them by chance, or calls both, and each costs tokens on every request.
-    Where they are close but not the same, this is only a hint.
-
-    Opposites, one verb on different objects, and one job on different systems are not overlap.
+    A model picks between them by chance, or calls both, and each costs tokens on every request. It
+    is a fact where only their names differ, and a lead where their words mean much the same. To
+    answer it without merging, name one tool in the other's description.
 
     Question: Would two tools both serve one request, with nothing in either description to say
     which to use? `web_fetch` beside `web_ingest` is a case. Name the other tools in `related`.
@@ -24,15 +22,34 @@ def same_job(corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Merge them. If they do differ, say in each description when to use the other, by name.
     """
-    for match, groups in corpus.derive(overlaps).same.items():
-        is_sure = match is Match.SURE
-        for group in groups:
-            names = names_of(group)
-            yield Problem(
-                subject=group[0].tool,
-                related=[job.tool.name for job in group[1:]],
-                message=f"{listing(names)} {'do' if is_sure else 'may do'} the same job, "
-                "and nothing says which to use.",
-                step=f"{'merge' if is_sure else 'tell apart'} {listing(names, most=2)}",
-                severity=None if is_sure else Severity.HINT,
-            )
+    twins: dict[tuple[object, ...], list[Job]] = {}
+    for job in corpus.derive(jobs):
+        if job.read.plain:
+            twins.setdefault((job.read.plain, job.nouns, job.takes), []).append(job)
+    told: set[Job] = set()
+    for group in twins.values():
+        if len({job.name for job in group}) > 1:
+            told.update(group)
+            yield _problem(group, "have the same description and parameters.", Basis.FACT)
+    alike: dict[Job, list[Job]] = {}
+    for first, other in corpus.derive(rivals):
+        if (
+            other not in told
+            and (first in alike or first not in told)
+            and seem_the_same(first, other)
+        ):
+            alike.setdefault(first, [first]).append(other)
+            told.update((first, other))
+    for group in alike.values():
+        yield _problem(group, "may do the same job, and nothing says which to use.", Basis.LEAD)
+
+
+def _problem(group: list[Job], what: str, basis: Basis) -> Problem:
+    names = [job.name for job in group]
+    return Problem(
+        subject=group[0].read.tool,
+        related=names[1:],
+        message=f"{quoted(names)} {what}",
+        step=f"merge or tell apart {listing((f'`{name}`' for name in names), most=2)}",
+        basis=basis,
+    )

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from toolhone.checks import targets
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.places import schema_path, schema_place
+from toolhone.checks.targets import limits, named
 from toolhone.core.documents import Pointer
 from toolhone.core.findings import Category, Severity
 from toolhone.core.parameters import declared_types, follow, properties, required_names
@@ -17,8 +17,9 @@ _Fault = tuple[Pointer, str, str]  # where, what and the fix
 def strict_mode_refused(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A tool asks for strict mode, and its schema is outside what that mode takes.
 
-    OpenAI wants every object closed and every property required. Anthropic wants objects closed,
-    and takes no bounds, lengths or recursion. The request fails before the model sees it.
+    OpenAI wants every object closed, every property required, and no `oneOf`. Anthropic wants
+    objects closed, and takes no bounds, lengths or recursion. The request fails before the model
+    sees it.
 
     Fix: Bring the schema into the provider's subset, or turn `strict` off.
     """
@@ -26,7 +27,7 @@ def strict_mode_refused(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         return
     for provider, faults in (("openai", _openai), ("anthropic", _anthropic)):
         if provider == tool.origin.shape or provider in corpus.targets:
-            who = targets.named(corpus, provider)
+            who = named(corpus, provider)
             for at, what, fix in (*_open_objects(tool), *faults(tool)):
                 yield Problem(
                     at=at,
@@ -44,21 +45,25 @@ def _open_objects(tool: ToolSpec) -> Iterator[_Fault]:
 
 
 def _openai(tool: ToolSpec) -> Iterator[_Fault]:
-    sizes = dict.fromkeys(targets.OPENAI_STRICT, 0)
+    caps = limits("strict: schema")["openai"]
+    sizes = dict.fromkeys(caps, 0)
     for at, schema in tool.subschemas:
         names, required = properties(schema), set(required_names(schema))
         for name in (name for name in names if name not in required):
             fix = 'Add it to `required`. To keep it optional, add "null" to its types and its enum.'
             yield (*at, "properties", name), "is not required", fix
+        for key in limits("strict: refused")["openai"] if at[1:] else ():
+            if key in schema:
+                yield at, f"has `{key}`", "Write `anyOf` instead." if key == "oneOf" else ""
         values = [str(v) for v in schema["enum"]] if isinstance(schema.get("enum"), list) else []
-        many, most = targets.OPENAI_STRICT_LONG_ENUM
+        many, most = limits("strict: long enum")["openai"].values()
         if len(values) > many and sum(map(len, values)) > most:
             yield at, f"has an enum of over {most:,} characters", ""
         sizes["properties"] += len(names)
         sizes["levels"] = max(sizes["levels"], at.count("properties"))
         sizes["enum values"] += len(values)
         sizes["characters"] += sum(map(len, [*names, *values]))
-    for what, most in targets.OPENAI_STRICT.items():
+    for what, most in caps.items():
         if sizes[what] > most:
             yield ("inputSchema",), f"has {sizes[what]:,} {what}, over the {most:,} allowed", ""
 
@@ -66,8 +71,9 @@ def _openai(tool: ToolSpec) -> Iterator[_Fault]:
 def _anthropic(tool: ToolSpec) -> Iterator[_Fault]:
     uses: dict[Pointer, Pointer] = {}
     for at, schema in tool.subschemas:
-        bounds = [key for key in targets.ANTHROPIC_STRICT_REFUSED if key in schema]
-        bounds += ["minItems"] * (schema.get("minItems", 0) not in (0, 1))
+        bounds = [key for key in limits("strict: refused")["anthropic"] if key in schema]
+        if schema.get("minItems", 0) not in (0, 1):
+            bounds.append("minItems")
         if bounds:
             fix = "State the bound in the description instead, and check it in the tool."
             yield at, f"has {listing(f'`{key}`' for key in bounds)}", fix

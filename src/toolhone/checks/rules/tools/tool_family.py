@@ -1,24 +1,72 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.families import families
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.overlap import Job, jobs
+from toolhone.checks.wording.phrases import word_set
+from toolhone.checks.wording.reading import quoted
+from toolhone.core.effects import seems_to_read
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
+from toolhone.core.words import stem
+
+_HTTP_METHODS = word_set("get post put patch delete")
 
 
 @rule(Category.GRANULARITY, Severity.WARNING)
 def tool_family(corpus: Corpus) -> Iterator[Problem]:
-    """Several tools are one tool with a parameter spelt into their names.
+    """Several tools take the same parameters, and differ in one value.
 
-    They read parts of one record, do one job on several kinds of thing, or differ only in how they
-    pick what to act on. Each repeats the others' schema on every request, and a question about one
-    record takes several calls. A group of three, or one whose members require different arguments,
-    is only a hint.
+    Each repeats the same schema on every request, and the model must choose among names where it
+    could pick from an enum. It is a fact where the parameters or the tools are many, and else a
+    lead.
 
-    Question: Do several tools differ only in one value, such as a field, a format or a direction,
-    so that one tool with an enum would replace them? Name the rest in `related`, and give the
-    merged tool's name and parameter.
+    Question: Do several tools take the same main arguments and differ only in one value, such as
+    which field or part of one object they read or set, a format or a direction, so that one tool
+    with an enum would replace them? Name all the rest in `related`, and give the merged tool's name
+    and parameter. Keep reads apart from writes.
 
-    Fix: Replace them with one tool, and make what differs a parameter.
+    Fix: Make them one tool, with an enum for what differs.
     """
-    return (family.problem() for family in corpus.derive(families) if family.kind != "endpoints")
+    same_inputs: dict[tuple[object, ...], list[Job]] = {}
+    by_method: dict[tuple[object, ...], list[Job]] = {}
+    for job in corpus.derive(jobs):
+        label, name = job.read.tool.origin.label, job.read.name
+        if "url" in job.takes and (methods := _HTTP_METHODS.intersection(name)):
+            by_method.setdefault((label, *(w for w in name if w not in methods)), []).append(job)
+        elif job.takes and seems_to_read(job.read.tool):
+            same_inputs.setdefault((label, job.takes), []).append(job)
+    for family in by_method.values():
+        if len(family) >= 4:
+            yield _problem(family, "differ by the HTTP method", "method", Basis.FACT)
+    for group in same_inputs.values():
+        what = f"all read with the same {quoted(sorted(group[0].takes))}"
+        if len(group) >= 10 and len(group) * 2 > len(corpus.lists[group[0].read.tool.origin.label]):
+            yield _problem(group, what, "include", Basis.FACT)
+            continue
+        by_opening: dict[tuple[str, ...], list[Job]] = {}
+        for job in group:
+            by_opening.setdefault(tuple(map(stem, job.read.name[:2])), []).append(job)
+        for family in by_opening.values():
+            if len(family) >= 3:
+                basis = Basis.FACT if len(family[0].takes) >= 6 else Basis.LEAD
+                yield _problem(family, what, "include", basis)
+
+
+def _problem(family: list[Job], what: str, parameter: str, basis: Basis) -> Problem:
+    first, *rest = family
+    shared = [
+        word
+        for word in first.read.name
+        if all(stem(word) in map(stem, job.read.name) for job in rest)
+    ]
+    values = ["_".join(w for w in job.read.name if w not in shared) or "basic" for job in family]
+    replacement = "_".join(shared) or first.name
+    return Problem(
+        subject=first.read.tool,
+        related=[job.name for job in rest],
+        message=f"{quoted(job.name for job in family)} {what}.",
+        fix=f"Make them one tool, whose `{parameter}` is an enum of {quoted(values)}.",
+        step=f"merge into `{replacement}`",
+        basis=basis,
+        evidence={"replacement": replacement},
+    )

@@ -1,48 +1,44 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.action import action_of
-from toolhone.checks.rules.tools._words import results as known
-from toolhone.checks.wording.phrases import sentences
-from toolhone.checks.wording.prose import Prose
-from toolhone.checks.wording.reading import reading
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.wording.phrases import Phrases
+from toolhone.checks.wording.reading import fault_of, reading
+from toolhone.core.effects import seems_to_read
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
+
+_EVERYTHING = Phrases(r"all|every|entire|whole|full", "所有|全部")
+_LARGE_PAGE = 1000
 
 
 @rule(Category.RESULTS, Severity.WARNING, step="add a limit and a cursor")
 def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A tool returns a whole collection, with no paging or limit.
 
-    The reply grows with the data until it floods the context or the client cuts it. This is a
-    warning where the tool has no filter either and the collection plainly grows, else a hint.
+    The reply grows with the data until it floods the context or the client cuts it. A default page
+    of 1,000 records or more is a fact. A tool that says it returns everything is a lead.
 
     Question: Can a tool return far more than a model can read, with no limit, filter or paging, or
     cut its results without saying so?
 
     Fix: Add a filter, a `limit` with a small default, and a cursor for the next page.
     """
-    action, read = action_of(tool), reading(tool, corpus)
-    is_read = (
-        action.effect == "read" or tool.effect == "read" or not known.DUMPS.isdisjoint(read.name)
-    )
-    if not is_read or not read.judged or not known.PAGING.isdisjoint(read.parameter_words):
+    read = reading(tool, corpus)
+    if read.is_paged:
         return
-    about = read.description
-    opening = Prose(" ".join(sentences(about.text)[:1]))
-    says_all = not {"all", "dump"}.isdisjoint(read.name) or bool(opening.find(known.EVERYTHING))
-    lists = action.verb is not None and action.verb.name in ("list", "search")
-    grows = not known.GROWING.isdisjoint(read.name[-1:]) and (lists or says_all)
-    says_so = (says_all or lists) and about.find(known.UNBOUNDED) is not None
-    is_open_search = lists and any(field.head in known.QUERIES for field in read.fields)
-    is_plural = bool(action.name_words) and action.name_words[-1].is_plural
-    has_owner = any(field.head in known.OWNERS for field in read.fields)
-    is_collection = says_all and (lists or is_plural) and not has_owner
-    if not (grows or says_so or is_open_search or is_collection):
-        return
-    if not about.find(known.BOUNDED) and not about.find(known.TO_A_FILE):
-        sure = (grows or says_so) and not read.fields
-        yield Problem(
-            message="Nothing limits how much it returns.", severity=None if sure else Severity.HINT
-        )
+    sizes = [field for field in read.top if field.is_page_size]
+    for field in sizes if "list" in read.name or "search" in read.name else ():
+        told = re.search(r"default(?:s to|:| is)? (\d{1,9})\b", field.plain)
+        default = field.schema.get("default", int(told[1]) if told else 0)
+        if isinstance(default, int) and default >= _LARGE_PAGE:
+            yield fault_of(
+                [field],
+                f"lets {default:,} records through by default.",
+                "",
+                fix=f"Lower the default of `{field.name}` to about 50, and offer the next page.",
+            )
+    if not sizes and all(field.required for field in read.top):
+        if _EVERYTHING.search(read.plain[:50]) and seems_to_read(tool):
+            yield Problem(message="Nothing limits how much it returns.", basis=Basis.LEAD)

@@ -1,15 +1,13 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.action import action_of
-from toolhone.checks.rules.tools._changes import side_effect
-from toolhone.checks.rules.tools._words import effects as known
-from toolhone.checks.wording.reading import quoted, reading
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.wording.reading import quoted
+from toolhone.core.effects import worded_effect
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 
 
-@rule(Category.EFFECTS, Severity.HINT, step="set readOnlyHint")
+@rule(Category.EFFECTS, Severity.HINT, step="set readOnlyHint", basis=Basis.LEAD)
 def unmarked_reads(corpus: Corpus) -> Iterator[Problem]:
     """A server's reading tools are not marked as read-only.
 
@@ -23,14 +21,9 @@ def unmarked_reads(corpus: Corpus) -> Iterator[Problem]:
             tool.name
             for tool in tools
             if tool.origin.shape == "mcp"
-            and "readOnlyHint" not in tool.annotations
-            and (verb := action_of(tool).verb)
-            and verb.name in known.PLAIN_READS
-            and not side_effect(reading(tool, corpus))
+            and tool.annotations.get("readOnlyHint") is None
+            and worded_effect(tool) == "read"
         ]
         if names:
-            yield Problem(
-                subject=label,
-                parts=names,
-                message=f"There is no `readOnlyHint` on {quoted(names)}.",
-            )
+            message = f"There is no `readOnlyHint` on {quoted(names)}."
+            yield Problem(subject=label, parts=names, message=message)

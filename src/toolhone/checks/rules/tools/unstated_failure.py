@@ -1,16 +1,20 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.action import action_of
-from toolhone.checks.rules.tools._words import effects as known
-from toolhone.checks.wording.reading import Reading, reading
-from toolhone.core.findings import Category, Severity
-from toolhone.core.parameters import properties
+from toolhone.checks.wording.phrases import Phrases, word_set
+from toolhone.checks.wording.reading import reading
+from toolhone.core.effects import seems_to_read
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
+_RISKY = word_set("pay charge refund transfer buy purchase book reserve send publish deploy purge")
+_FAILURE = Phrases(
+    r"fail\w*|errors?|refus\w+|reject\w*|declin\w+|cannot|if", "失[败敗]|[错錯][误誤]|[无無]法"
+)
 
-@rule(Category.ERRORS, Severity.HINT, step="say how it fails")
+
+@rule(Category.ERRORS, Severity.HINT, step="say how it fails", basis=Basis.LEAD)
 def unstated_failure(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A risky tool says nothing of how it fails.
 
@@ -24,24 +28,10 @@ def unstated_failure(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Name the likely failures, and say for each what was changed and what to do next.
     """
     read = reading(tool, corpus)
-    risk = _risk(read)
-    if not risk or not read.description or not read.judged:
+    if _RISKY.isdisjoint(read.name[:2]) or seems_to_read(tool) or not read.is_known_language:
         return
-    fields = properties(tool.output_schema or {})
-    if not read.description.find(known.FAILURE) and not any("error" in name for name in fields):
-        yield Problem(at=("description",), message=f"It {risk}, and does not say how it can fail.")
-
-
-def _risk(read: Reading) -> str:
-    verb = action_of(read.tool).verb
-    if read.tool.effect == "read" or (verb and verb.effect == "read"):
-        return ""
-    if verb and verb.name in known.MOVES_MONEY:
-        return "moves money or goods"
-    if verb and verb.effect == "destroy":
-        is_final = not known.WIPES.isdisjoint(read.name) or read.description.find(known.NO_UNDO)
-        return "destroys data for good" if is_final else ""
-    is_risky = verb and verb.name in known.RISKY
-    if is_risky or (verb and verb.effect == "write" and not known.MONEY.isdisjoint(read.name)):
-        return "does what is hard to take back"
-    return "moves money" if read.description.find(known.MONEY_TALK) else ""
+    if read.plain and not _FAILURE.search(read.plain):
+        yield Problem(
+            at=("description",),
+            message="It is hard to take back, and does not say how it can fail.",
+        )

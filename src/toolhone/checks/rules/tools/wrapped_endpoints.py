@@ -1,12 +1,16 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.families import families
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.overlap import Job, jobs
+from toolhone.checks.wording.phrases import sentences
+from toolhone.checks.wording.reading import quoted
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 
+_WRITES = ("create", "update", "delete")
 
-@rule(Category.GRANULARITY, Severity.HINT)
+
+@rule(Category.GRANULARITY, Severity.HINT, basis=Basis.LEAD)
 def wrapped_endpoints(corpus: Corpus) -> Iterator[Problem]:
     """An API's create, update and delete endpoints are wrapped one to one.
 
@@ -20,4 +24,13 @@ def wrapped_endpoints(corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Offer the task that users ask for as one tool, or one writing tool for each record.
     """
-    return (f.problem() for f in corpus.derive(families) if f.kind == "endpoints")
+    records: dict[tuple[str, frozenset[str]], dict[str, Job]] = {}
+    for job in corpus.derive(jobs):
+        if job.verb in _WRITES and job.nouns and len(sentences(job.read.description)) < 2:
+            records.setdefault((job.read.tool.origin.label, job.nouns), {})[job.verb] = job
+    for first, *rest in (found.values() for found in records.values() if len(found) == 3):
+        yield Problem(
+            subject=first.read.tool,
+            related=[job.name for job in rest],
+            message=f"{quoted(job.name for job in (first, *rest))} each wrap one endpoint.",
+        )

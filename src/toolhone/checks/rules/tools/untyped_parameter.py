@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.wording.reading import Field, fault_of, reading
+from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
+from toolhone.core.tools import ToolSpec
+from toolhone.core.words import words
+
+_TYPING = ("type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref", "properties", "not")
+
+
+@rule(Category.SCHEMA, Severity.WARNING, step="give it a type")
+def untyped_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
+    """A parameter, or the items of a list, has no type.
+
+    Models and clients then send a list or a number as a string, and the server refuses it. Some do
+    that also where the type is inside an `anyOf` with null, which is a hint.
+
+    Fix: Give it a `type`. If it takes several, list them in `anyOf`.
+    """
+    fields = reading(tool, corpus).top
+    if untyped := [f for f in fields if _is_untyped(f) and "any" not in words(f.plain)]:
+        yield fault_of(untyped, "takes a value of any type.", "take values of any type.")
+    elif hidden := [f for f in fields if f.is_a("array", "object") and _is_in_union(f)]:
+        yield fault_of(
+            hidden,
+            "has its type inside `anyOf`, so some clients send it as a string.",
+            "have their types inside `anyOf`, so some clients send them as strings.",
+            fix="Give it a plain `type` and leave it out of `required`, or accept JSON text too.",
+            severity=Severity.HINT,
+        )
+
+
+def _is_untyped(field: Field) -> bool:
+    if field.schema.get("items") == {}:
+        return not field.about
+    return isinstance(field.written, dict) and field.schema.keys().isdisjoint(_TYPING)
+
+
+def _is_in_union(field: Field) -> bool:
+    return "anyOf" in field.written and "type" not in field.written
