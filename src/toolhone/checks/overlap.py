@@ -136,6 +136,8 @@ def _job(read: Reading) -> Job:
     first = next(iter(words(opening)), "")
     told = terms(first) if has_cjk(first) else [first]
     verb = next((v for word in (named, *told) if (v := _meaning(word, _VERBS))), stem(first))
+    if verb == "get" and read.name[-1:] != (named,) and "".join(read.name).endswith("s"):
+        verb = "list"  # `get_items`
     nouns = _concepts(" ".join(word for word in read.name if word != named))
     said = nouns | _concepts(opening) - {stem(first)}
     return Job(read, verb, named, nouns, said, frozenset(field.name for field in read.top))

@@ -46,10 +46,12 @@ def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
         return []
     values = listed_choices(field.about or _told(field, read), name=field.head)
     default = field.schema.get("default")
-    if isinstance(default, str) and default and default not in values:
+    if isinstance(default, str) and default not in values:
         return []  # the list is not whole
     names_others = read.names.issuperset(values) or not corpus.tool_names.isdisjoint(values)
-    return [] if names_others else values
+    # The gloss of a choice may name the parameters that go with it.
+    values = [value for value in values if "_" not in value or value not in read.names]
+    return values if len(values) > 1 and not names_others else []
 
 
 def _told(field: Field, read: Reading) -> str:
@@ -65,7 +67,7 @@ def _is_certain(field: Field, values: list[str]) -> bool:
     """An enum that lacks one good value breaks the tool, so the text must offer no other."""
     others = {mention.name for mention in mentions(field.about)} - {*values, field.name}
     is_row = any(f"or {quote}{values[-1]}" in field.about for quote in ("", *"`'\""))
-    may_be_blank = field.schema.get("default") == "" or "empty" in field.plain or field.takes_null
+    may_be_blank = "empty" in field.plain or field.takes_null
     return (is_row or has_cue(field.about)) and not (
         others or may_be_blank or "prefix" in field.plain
     )

@@ -48,14 +48,15 @@ def _left_over(path: str, text: str, copy: Reading, source: Reading) -> Iterator
         return
     (own, other), said = differing[0], words(text)
     is_foreign = stem(other) not in map(stem, words(f"{copy.plain} {path}"))
-    if other == verb_of(source.tool) and other in said and own not in said and is_foreign:
-        if not seems_to_read(source.tool):  # "the item to get" reads well enough anywhere
-            field = next(field for field in copy.top if field.path == path)
-            yield Problem(
-                subject=copy.tool,
-                at=field.pointer,
-                related=[source.tool.name],
-                parts=[path],
-                message=f"`{path}` is described as in `{source.tool.name}`: {show(field.about)}.",
-                fix=f'Write "{own}" for "{other}" in the description of `{path}`.',
-            )
+    # "The item to get" reads well enough in any tool.
+    is_action = other == verb_of(source.tool) and not seems_to_read(source.tool)
+    if is_action and is_foreign and other in said and own not in said:
+        field = next(field for field in copy.top if field.path == path)
+        yield Problem(
+            subject=copy.tool,
+            at=field.pointer,
+            related=[source.tool.name],
+            parts=[path],
+            message=f"`{path}` is described as in `{source.tool.name}`: {show(field.about)}.",
+            fix=f'Write "{own}" for "{other}" in the description of `{path}`.',
+        )

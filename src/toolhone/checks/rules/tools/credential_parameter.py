@@ -37,7 +37,7 @@ def credential_parameter(corpus: Corpus) -> Iterator[Problem]:
                     parts=[name],
                     message=f"The secret `{name}` is a required argument of "
                     f"{plural(len(rest) + 1, 'tool')}, so it must pass through the model.",
-                    fix=f"Have the server read `{name}` from its environment, and drop the parameter.",
+                    fix=f"Have the server read `{name}` from its environment instead.",
                 )
 
 

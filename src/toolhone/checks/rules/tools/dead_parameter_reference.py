@@ -27,7 +27,7 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
     """
     read = reading(tool, corpus)
     spelt = {fold(name): name for name in read.names}
-    dead: dict[str, Pointer] = {name: ("description",) for name in _listed(read)}
+    dead: dict[str, Pointer] = dict.fromkeys(_listed(read), ("description",))
     if " optional" in read.plain:
         told = (name for pair in _OPTIONAL.findall(read.plain) for name in pair)
         missing = [name for name in told if fold(name) not in spelt]
@@ -82,9 +82,9 @@ def _is_parameter(mention: Mention, read: Reading, corpus: Corpus) -> bool:
         return False  # it may be a key of that object
     if mention.after.startswith(("parameter", "argument", "参数")):
         return mention.before in ("use", "set", "pass", "provide", "specify", "with", "using")
-    if mention.before in ("set", "pass", "use", "with"):
-        if re.match(r"(?:=|to) ?(?:true|false)\b", mention.after):
-            return True
+    is_switch = re.match(r"(?:=|to) ?(?:true|false)\b", mention.after)
+    if is_switch and mention.before in ("set", "pass", "use", "with"):
+        return True
     # `page_size` for `pageSize`. The other way round it is often a field of the reply.
     is_misspelt = "_" in name and any(fold(name) == fold(field.name) for field in read.top)
     return is_misspelt and mention.before in ("set", "pass", "use", "provide", "specify")

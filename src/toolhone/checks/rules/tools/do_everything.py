@@ -40,7 +40,7 @@ def do_everything(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     if reads and destroys:
         yield Problem(
             at=selector.pointer,
-            message=f"`{selector.name}` can read ({quoted(reads)}) or destroy ({quoted(destroys)}).",
+            message=f"`{selector.name}` can {quoted(reads)}, and also {quoted(destroys)}.",
             step="split reads from writes",
         )
     elif not values and selector.head != "command":

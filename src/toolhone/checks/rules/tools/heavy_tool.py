@@ -24,7 +24,8 @@ def heavy_tool(tool: ToolSpec) -> Iterator[Problem]:
         sizes["the description"] = len(tool.description)
         largest = max(sizes, key=sizes.__getitem__)
         yield Problem(
-            message=f"It costs {tool.tokens:,} tokens on every request. Its largest part is {largest}.",
+            message=f"It costs {tool.tokens:,} tokens on every request.",
+            fix=f"Trim its largest part, {largest}: cut repeats and rarely used options.",
             severity=None if tool.tokens > VERY_HEAVY else Severity.HINT,
             evidence={"tokens": tool.tokens},
         )

@@ -39,6 +39,6 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
                 "",
                 fix=f"Lower the default of `{field.name}` to about 50, and offer the next page.",
             )
-    if not sizes and all(field.required for field in read.top):
-        if _EVERYTHING.search(read.plain[:50]) and seems_to_read(tool):
-            yield Problem(message="Nothing limits how much it returns.", basis=Basis.LEAD)
+    can_narrow = sizes or not all(field.required for field in read.top)
+    if not can_narrow and seems_to_read(tool) and _EVERYTHING.search(read.plain[:50]):
+        yield Problem(message="Nothing limits how much it returns.", basis=Basis.LEAD)
