@@ -102,6 +102,7 @@ def test_a_baseline_lets_old_findings_pass_and_prices_what_changed():
         "name": "get_price",
         "change": "added",
         "tokens": moved.tools[0].tokens,
+        "summary": f"The tool is new, and has {moved.tools[0].tokens} tokens.",
     }
     assert moved.to_json()["baseline"] == {"known": 1, "changes": [added]}
 
@@ -109,7 +110,7 @@ def test_a_baseline_lets_old_findings_pass_and_prices_what_changed():
     worse["inputSchema"]["properties"]["note"] = {"type": "str"}
     report = toolhone.check([worse], baseline="base.json", select=["spec"])
     assert [finding.parts for finding in report.findings] == [("note",)]
-    assert "changed  tool tag_item (+" in render(report)
+    assert "`note` is new, and optional." in render(report)
 
 
 def test_a_baseline_does_not_hide_a_warning_that_became_an_error():

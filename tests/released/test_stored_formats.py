@@ -19,10 +19,9 @@ def test_a_configuration_still_applies():
 
 
 def test_a_baseline_still_covers_its_findings():
-    assert not toolhone.check("shop.py:tools", select=["meaningless-parameter"], fail_on="hint").ok
-    report = toolhone.check(
-        "shop.py:tools", select=["meaningless-parameter"], baseline="baseline.json"
-    )
+    select = ["description-restates-name"]
+    assert not toolhone.check("shop.py:tools", select=select, fail_on="hint").ok
+    report = toolhone.check("shop.py:tools", select=select, baseline="baseline.json")
     assert (report.findings, report.to_json()["baseline"]["changes"]) == ([], [])
 
 

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from toolhone.checks.corpus import Corpus
 from toolhone.checks.counting import count_ahead
 from toolhone.checks.engine import PROBE_RULES, audit
 from toolhone.checks.report import CheckReport
@@ -14,9 +15,13 @@ from toolhone.checks.selection import Selection, is_about, matches, select_from,
 from toolhone.core.config import load_config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import require_replaceable, write_atomic
-from toolhone.core.rule import rule_ids
+from toolhone.core.findings import Severity
+from toolhone.core.rule import load_rules, rule_ids
 from toolhone.core.text import did_you_mean, listing, plural
 from toolhone.sources.gather import Gathered, Inputs, gather
+
+if TYPE_CHECKING:
+    from toolhone.checks.baseline import Baseline
 
 FilePath = str | os.PathLike[str]
 
@@ -31,6 +36,7 @@ class CheckOptions:
     baseline: Path | None = None
     update_baseline: bool = False
     save: Path | None = None
+    require_review: bool = False
 
 
 def check(
@@ -49,6 +55,8 @@ def check(
     env: Mapping[str, str] | None = None,
     headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
+    source_dir: FilePath | None = None,
+    require_review: bool = False,
 ) -> CheckReport:
     """Audit tools, skills and instruction files together. No tool is called.
 
@@ -58,10 +66,25 @@ def check(
     be checked.
     """
     inputs = Inputs(
-        sources, connect, env or {}, headers or {}, timeout, _path(config), _path(overlay)
+        sources,
+        connect,
+        env or {},
+        headers or {},
+        timeout,
+        _path(config),
+        _path(overlay),
+        _path(source_dir),
     )
     options = CheckOptions(
-        targets, select, ignore, only, fail_on, _path(baseline), update_baseline, _path(save)
+        targets,
+        select,
+        ignore,
+        only,
+        fail_on,
+        _path(baseline),
+        update_baseline,
+        _path(save),
+        require_review,
     )
     return run_check(inputs, options)[0]
 
@@ -88,10 +111,20 @@ def run_check(inputs: Inputs, options: CheckOptions) -> tuple[CheckReport, Gathe
     report = CheckReport(
         [], corpus.tools, corpus.skills, found.title, selection.fail_on, found.notes, corpus=corpus
     )
+    baseline = _open_baseline(options, corpus)
+    findings = audit(corpus, selection.wants)
+    required = options.require_review or config.data.get("check", {}).get("require_review", False)
+    if required or (config.root / "toolhone-review.json").exists():
+        from toolhone.review.repeat import with_review
+
+        repeated = with_review(corpus, findings, selection.wants, required=required)
+        extra = {"review": repeated.summary} if repeated.summary else {}
+        findings = repeated.findings
+        report = replace(report, notes=[*report.notes, *repeated.notes], extra=extra)
+    kept = [f for f in findings if not any(entry.covers(f) for entry in selection.suppressions)]
+    report = replace(report, findings=kept, suppressed=len(findings) - len(kept))
     if options.baseline:
-        report = _against_baseline(report, selection, options.baseline, options.update_baseline)
-    else:
-        report = _audited(report, selection)
+        report = _against_baseline(report, selection, options.baseline, baseline)
     return _narrowed(report, split(options.only)), found
 
 
@@ -99,31 +132,49 @@ def _path(given: FilePath | None) -> Path | None:
     return Path(given) if given else None
 
 
-def _audited(report: CheckReport, selection: Selection) -> CheckReport:
-    found = audit(report.corpus, selection.wants)
-    kept = [f for f in found if not any(entry.covers(f) for entry in selection.suppressions)]
-    return replace(report, findings=kept, suppressed=len(found) - len(kept))
+def _open_baseline(options: CheckOptions, corpus: Corpus) -> "Baseline | None":
+    """The one to check against. Budgets' rules need it before they run."""
+    if not options.baseline or options.update_baseline:
+        return None
+    from toolhone.checks.baseline import Baseline
+
+    baseline = Baseline(options.baseline)
+    corpus.old_budgets = baseline.budgets
+    return baseline
 
 
 def _against_baseline(
-    report: CheckReport, selection: Selection, path: Path, update: bool
+    report: CheckReport, selection: Selection, path: Path, baseline: "Baseline | None"
 ) -> CheckReport:
+    """With no `baseline`, one is written first."""
+    from toolhone.api.diff import reason_to_accept
     from toolhone.checks.baseline import Baseline, write_baseline
     from toolhone.checks.budgets.ceilings import budget_record
+    from toolhone.contract.pairs import RULES as DIFF_RULES
 
-    corpus = report.corpus
-    if update:
-        report = _audited(report, selection)
-        write_baseline(path, corpus, report.findings, budget_record(corpus))
-        note = f"Recorded {plural(len(report.findings), 'finding')} in {path}."
-        report, baseline = replace(report, notes=[*report.notes, note]), Baseline(path)
-    else:
+    corpus, notes = report.corpus, list(report.notes)
+    if not baseline:
+        # A review that is required is required every time.
+        recorded = [found for found in report.findings if found.rule != "not-reviewed"]
+        write_baseline(path, corpus, recorded, budget_record(corpus))
+        notes.append(f"Recorded {plural(len(recorded), 'finding')} in {path}.")
         baseline = Baseline(path)
-        corpus.old_budgets = baseline.budgets
-        report = _audited(report, selection)
     new = baseline.new_among(report.findings)
     known = len(report.findings) - len(new)
-    return replace(report, findings=new, in_baseline=known, changes=baseline.changes(corpus))
+    changes, compared = baseline.compare(corpus)
+    wanted = {rule.id for rule in load_rules(DIFF_RULES) if selection.wants(rule)}
+    shown = [f for f in compared if f.rule in wanted and f.severity is not Severity.HINT]
+    breaks = [found for found in shown if not reason_to_accept(found, selection)]
+    if not baseline.has_definitions:
+        notes.append(f"{path} is too old to show what breaks callers. Run --update-baseline.")
+    return replace(
+        report,
+        findings=sorted([*breaks, *new], key=lambda found: found.severity.rank),
+        suppressed=report.suppressed + len(shown) - len(breaks),
+        in_baseline=known,
+        changes=changes,
+        notes=notes,
+    )
 
 
 def _narrowed(report: CheckReport, only: Sequence[str]) -> CheckReport:

@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 from toolhone.checks.corpus import Corpus
+from toolhone.contract.pairs import Definition, changed
 from toolhone.core.documents import read_document
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import require_replaceable, write_atomic
-from toolhone.core.findings import Category, Finding, Severity
+from toolhone.core.findings import Category, Finding, Location, Severity
 from toolhone.core.parameters import Schema
 from toolhone.core.tokens import count_tokens
+from toolhone.core.tools import ToolSpec
 from toolhone.core.validation import require_valid
 
-BASELINE_VERSION = 1
+BASELINE_VERSION = 2  # version 1 has only a digest of each definition
 
 
 def _list_of(**fields: Schema) -> Schema:
@@ -32,17 +34,20 @@ _TEXT: Schema = {"type": "string"}
 _SCHEMA: Schema = {
     "type": "object",
     "properties": {
-        "version": {"const": BASELINE_VERSION},
+        "version": {"enum": [1, BASELINE_VERSION]},
         "findings": _list_of(
             rule=_TEXT,
             subject=_TEXT,
             severity={"enum": list(map(str, Severity))},
             parts={"type": "array", "items": _TEXT},
         ),
-        "definitions": _list_of(kind=_TEXT, name=_TEXT, digest=_TEXT, tokens={"type": "integer"}),
+        "definitions": _list_of(kind=_TEXT, name=_TEXT, tokens={"type": "integer"}),
         "budgets": {"type": "object"},
     },
     "required": ["version", "findings", "definitions"],
+    "if": {"properties": {"version": {"const": 1}}},
+    "then": {"properties": {"definitions": _list_of(digest=_TEXT)}},
+    "else": {"properties": {"definitions": _list_of(definition={"type": "object"})}},
 }
 
 
@@ -52,6 +57,7 @@ class Change:
     name: str
     change: Literal["added", "removed", "changed"]
     tokens: int  # more, or if negative fewer, than in the baseline
+    summary: str = ""  # in words, where the baseline has the definition
 
 
 class Baseline:
@@ -65,6 +71,7 @@ class Baseline:
         fix = "Write it again with --update-baseline, or upgrade toolhone if its version is newer."
         require_valid(document, _SCHEMA, "BAD_BASELINE", fix)
         self._data: dict[str, Any] = document.data
+        self._place = Location(str(path))
 
     @property
     def budgets(self) -> Mapping[str, Any]:
@@ -88,9 +95,30 @@ class Baseline:
                 new.append(finding)
         return new
 
-    def changes(self, corpus: Corpus) -> list[Change]:
+    @property
+    def has_definitions(self) -> bool:
+        return bool(self._data["version"] > 1)
+
+    def compare(self, corpus: Corpus) -> tuple[list[Change], list[Finding]]:
+        """What changed, and what `diff` says of it."""
+        if not self.has_definitions:
+            return self._changed_digests(corpus), []
+        old = [
+            Definition(each["kind"], ToolSpec(each["definition"]), each["tokens"], self._place)
+            for each in self._data["definitions"]
+        ]
+        changes, findings = [], []
+        for pair in changed(old, _definitions(corpus)):
+            if found := sorted(pair.findings(), key=lambda finding: finding.severity.rank):
+                findings += found
+                one, said = pair.either, " ".join(finding.message for finding in found)
+                change: Any = "added" if not pair.old else "changed" if pair.new else "removed"
+                changes.append(Change(one.kind, one.spec.name, change, pair.tokens, said))
+        return sorted(changes, key=lambda change: -abs(change.tokens)), findings
+
+    def _changed_digests(self, corpus: Corpus) -> list[Change]:
         old = {(entry["kind"], entry["name"]): entry for entry in self._data["definitions"]}
-        new = {(entry["kind"], entry["name"]): entry for entry in _definitions(corpus)}
+        new = {(entry["kind"], entry["name"]): entry for entry in _digests(corpus)}
         found = [Change(*k, "removed", -old[k]["tokens"]) for k in old if k not in new]
         for key, entry in new.items():
             if key not in old:
@@ -110,7 +138,15 @@ def write_baseline(
         "findings": [
             dict(zip(("rule", "subject", "parts", "severity"), r, strict=True)) for r in rows
         ],
-        "definitions": _definitions(corpus),
+        "definitions": [
+            {
+                "kind": d.kind,
+                "name": d.spec.name,
+                "tokens": d.tokens,
+                "definition": d.spec.definition,
+            }
+            for d in sorted(_definitions(corpus), key=lambda each: (each.kind, each.spec.name))
+        ],
         "budgets": budgets,
     }
     write_atomic(path, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
@@ -118,7 +154,7 @@ def write_baseline(
 
 def _is_baseline(text: str) -> bool:
     """By its keys and not by parsing, since writing it again is the cure for a merge conflict."""
-    return all(re.search(rf'(?m)^\W*"{key}":', text) for key in _SCHEMA["required"])
+    return all(re.search(rf'"{key}"\s*:', text) for key in _SCHEMA["required"])
 
 
 def _identity(finding: Finding) -> tuple[str, list[str]]:
@@ -128,7 +164,11 @@ def _identity(finding: Finding) -> tuple[str, list[str]]:
     return finding.subject, sorted(finding.parts)
 
 
-def _definitions(corpus: Corpus) -> list[dict[str, Any]]:
+def _definitions(corpus: Corpus) -> list[Definition]:
+    return [*map(Definition.of, corpus.tools), *map(Definition.of, corpus.skills)]
+
+
+def _digests(corpus: Corpus) -> list[dict[str, Any]]:
     rows = [
         ("tool", t.name, json.dumps(t.definition, sort_keys=True), t.tokens) for t in corpus.tools
     ]

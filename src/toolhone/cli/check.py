@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @click.option("--only", multiple=True, metavar="SUBJECT", help="Report only this tool or skill.")
 @click.option("--baseline", type=options.PATH, metavar="FILE", help="Report only what is new.")
 @click.option("--update-baseline", is_flag=True, help="Record today's findings in the baseline.")
+@click.option("--require-review", is_flag=True, help="Fail where the stored review is out of date.")
 @click.option("--init-budget", is_flag=True, help="Write token ceilings to the configuration.")
 @click.option("--save", type=options.PATH, metavar="FILE", help="Keep the tools for offline use.")
 @options.overlay_option

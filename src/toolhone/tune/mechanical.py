@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.engine import audit
 from toolhone.checks.wording.choices import listed_choices
-from toolhone.checks.wording.prose import Prose
 from toolhone.tune.edits import Edit, Originals, Piece
 from toolhone.tune.examples import Example, leaves
 from toolhone.tune.faults import Fault
@@ -16,14 +15,18 @@ def check_fixes(originals: Originals, examples: Sequence[Example]) -> Iterator[E
     """Choices in prose become an enum, and a parameter's `"required": true` moves to its list."""
     tools = list(originals.tools.values())
     found = audit(Corpus(tools), lambda rule: rule.id == "choices-in-prose")
-    in_prose = {(finding.subject, name) for finding in found for name in finding.parts}
+    choices = {
+        (finding.subject, name): entry["enum"]
+        for finding in found
+        for name, entry in (finding.edit or {}).get("parameters", {}).items()
+        if "enum" in entry
+    }
     for tool in tools:
         for parameter in tool.parameters():
             keys: dict[str, object] = {}
-            if (tool.name, parameter.name) in in_prose:
-                values = listed_choices(Prose(parameter.description), is_choice=True)
-                if _fits(values, tool.name, parameter.name, examples):
-                    keys["enum"] = values
+            values = choices.get((tool.name, parameter.name), [])
+            if _fits(values, tool.name, parameter.name, examples):
+                keys["enum"] = values
             if isinstance(required := parameter.schema.get("required"), bool):
                 keys["required"] = required or parameter.required
             if keys:
@@ -39,7 +42,7 @@ def confirmed_enum(
         return
     seen = any(e.subject == tool and name in e.arguments for e in examples)
     for result in (r for event in fault.events for r in event.results if r.is_error):
-        values = listed_choices(Prose(result.text), is_choice=False)
+        values = listed_choices(result.text)
         if seen and _fits(values, tool, name, examples):
             yield Edit(Piece("schema", tool, name), json.dumps({"enum": values}))
             return

@@ -1,0 +1,69 @@
+"""Compare two versions of some tools and skills."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from toolhone.checks.selection import Selection
+from toolhone.contract.pairs import RULES, Definition, changed
+from toolhone.contract.report import Difference, Side
+from toolhone.core.config import Config
+from toolhone.core.errors import ToolhoneError
+from toolhone.core.findings import Finding, Location
+from toolhone.core.rule import load_rules
+from toolhone.core.toolfiles import no_tools
+from toolhone.sources.configured import require_project_server
+from toolhone.sources.gather import Inputs, gather
+from toolhone.sources.git import export
+
+
+def diff(inputs: Inputs, config: Config, selection: Selection) -> Difference:
+    old, new = (_read(source, inputs, config, selection) for source in _sources(inputs, config))
+    wanted = {rule.id for rule in load_rules(RULES) if selection.wants(rule)}
+    found = [f for pair in changed(old.definitions, new.definitions) for f in pair.findings()]
+    findings: list[Finding] = []
+    accepted = []
+    for each in sorted((f for f in found if f.rule in wanted), key=lambda f: f.severity.rank):
+        if reason := reason_to_accept(each, selection):
+            accepted.append((each, reason))
+        else:
+            findings.append(each)
+    return Difference(old, new, findings, accepted)
+
+
+def reason_to_accept(found: Finding, selection: Selection) -> str:
+    """Only by the rule's id, since a category was suppressed with other findings in mind."""
+    entries = (e for e in selection.suppressions if e.rule == found.rule and e.covers(found))
+    return next((entry.reason for entry in entries), "")
+
+
+def _sources(inputs: Inputs, config: Config) -> list[Any]:
+    given = list(inputs.sources)
+    if inputs.connect and len(given) < 2:
+        server = require_project_server(config)
+        if not given and not server.saved.exists():
+            fix = f"Run `toolhone check --connect --save {server.saved}`, and commit that file."
+            raise ToolhoneError("NOT_FOUND", f"There is no {server.saved} to compare with.", fix)
+        given = [given[0] if given else server.saved, server.source()]
+    if len(given) != 2:
+        fix = "Give the old one and then the new, or --connect for the configuration's server."
+        raise ToolhoneError("USAGE", "diff compares two sources.", fix)
+    return given
+
+
+def _read(source: Any, inputs: Inputs, config: Config, selection: Selection) -> Side:
+    if isinstance(source, str) and source.startswith("git:") and not Path(source).exists():
+        with TemporaryDirectory() as folder:
+            side = _read(export(source, Path(folder)), inputs, config, selection)
+            placeless = [replace(each, location=Location(source)) for each in side.definitions]
+        return Side(source, placeless)
+    found = gather(replace(inputs, sources=[source]), config, selection.exclude)
+    corpus = found.corpus
+    for label, error in corpus.unread:  # what is in it would read as removed, or go unseen
+        raise ToolhoneError(error.code, f"{label} was not read. {error.message}", error.fix)
+    if not (corpus.tools or corpus.skills):
+        raise no_tools(f"No tools or skills are in {found.title}.")
+    return Side(
+        found.title, [*map(Definition.of, corpus.tools), *map(Definition.of, corpus.skills)]
+    )

@@ -1,0 +1,1 @@
+"""What differs between two versions of some tools and skills, and whom it breaks."""

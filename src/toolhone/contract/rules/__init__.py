@@ -1,0 +1,1 @@
+"""One rule a file. Each is given a `Pair`: a definition as it was, and as it is."""
