@@ -140,7 +140,8 @@ class Part:
 
     def _questions(self, raised: set[str]) -> str:
         """A small change to what was reviewed gets each rule's summary in place of its question."""
-        is_small = len(self.asked) <= _FEW and len(self.asked) < len(self.items)
+        is_small = len(self.asked) <= _FEW and set(self.asked).isdisjoint(self.recalled.new)
+        is_small &= not self.afresh
         lines = [
             f"- {rule.id}: {rule.summary if is_small and rule.id not in raised else rule.question}"
             for rule in questions(self.scope).values()

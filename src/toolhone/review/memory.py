@@ -66,6 +66,7 @@ class Recalled(NamedTuple):
     current: list[tuple[Item, Stored]]
     outdated: list[tuple[Item, Stored]]  # what they rest on has changed
     unreviewed: list[Item]
+    new: list[Item]  # of those, the ones of which no earlier version was reviewed
     judges: set[str]
 
 
@@ -76,7 +77,7 @@ class Memory:
     had_conflict: bool = False
 
     def recall(self, scope: Scope) -> Recalled:
-        found = Recalled([], [], [], set())
+        found = Recalled([], [], [], [], set())
         for source, items in scope.sources.items():
             record, doubted = self._record_for(source, items), set()
             for stored in record.findings:
@@ -90,6 +91,8 @@ class Memory:
             found.unreviewed.extend(
                 item for item in items if item in doubted or item.mark not in record.reviewed
             )
+            known = {mark.rpartition(" ")[0] for mark in record.reviewed}
+            found.new.extend(item for item in items if item.key not in known)
             found.judges.update(record.judges)
         return found
 
