@@ -14,8 +14,9 @@ from toolhone.core.walk import walk
 MAX_SKILL_BYTES = 4 * 2**20
 
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-_PLAIN_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>\[{#\s])(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
-_COLON = re.compile(r":(?:\s|\Z)")
+_PLAIN_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>#\s])(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
+# A colon in plain text, a symbol that cannot open it, or more text after a list.
+_NEEDS_QUOTES = re.compile(r"^[^\[{].*?:(?:\s|\Z)|^[`@*%]|^\[[^\n]*?\][ \t]*[^\s#,\]]", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,11 @@ class Skill:
             at = self.frontmatter.line(at) if self.frontmatter and at else 1
         return Location(str(self.path), at)
 
+    def written(self, key: str) -> str:
+        """What follows a key of the frontmatter on its line, before YAML has its say."""
+        line = self.locate((key,)).line or 1
+        return self.text.split("\n", line)[line - 1].partition(":")[2].strip()
+
     def _field(self, key: str) -> str:
         value = self.fields.get(key)
         return value.strip() if isinstance(value, str) else ""
@@ -79,17 +85,21 @@ def parse_skill(text: str, path: Path, encoding: str = "utf-8") -> Skill:
     frontmatter, error = _parse_frontmatter(source, path)
     unquoted: tuple[str, ...] = ()
     if error:
-        quoted = _PLAIN_VALUE.sub(_quote_colons, source)
+        quoted = _PLAIN_VALUE.sub(_quote, source)
         if frontmatter := _parse_frontmatter(quoted, path)[0]:
             values = _PLAIN_VALUE.findall(source)
-            unquoted = tuple(key for key, value in values if _COLON.search(value))
+            unquoted = tuple(key for key, value in values if _NEEDS_QUOTES.search(value))
     body, body_line = text[fenced.end() :], text.count("\n", 0, fenced.end()) + 1
     return Skill(path, text, encoding, frontmatter, error, unquoted, body, body_line)
 
 
-def _quote_colons(entry: re.Match[str]) -> str:
+def _quote(entry: re.Match[str]) -> str:
     key, value = entry.groups()
-    return "{}: '{}'".format(key, value.replace("'", "''")) if _COLON.search(value) else entry[0]
+    return (
+        "{}: '{}'".format(key, value.replace("'", "''"))
+        if _NEEDS_QUOTES.search(value)
+        else entry[0]
+    )
 
 
 def _parse_frontmatter(source: str, path: Path) -> tuple[Document | None, str]:

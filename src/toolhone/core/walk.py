@@ -57,7 +57,8 @@ def walk(
             path = folder / entry.name
             is_link = entry.is_symlink()  # only a link costs a look at the disk
             is_folder = path.is_dir() if is_link else entry.is_dir()
-            if entry.name in _NEVER or _ignored(base + entry.name + "/" * is_folder, ignores):
+            name = f"{entry.name}/" if is_folder else entry.name
+            if entry.name in _NEVER or _ignored(base + name, ignores):
                 continue
             if is_folder:
                 if not (within and is_link) or path.resolve().is_relative_to(within):

@@ -24,8 +24,10 @@ def saved(root, text, encoding="utf-8", file="SKILL.md"):
             "error",
         ),
         (GOOD + "version: 1.0\n", "hint", "hint", "error"),
-        (GOOD + "triggers: sow\n", "warning", "hint", "error"),
+        (GOOD + "triggers: sow\n", "hint", "hint", "error"),
         (GOOD + "argument-hint: bed\n", "hint", None, "error"),
+        (GOOD + "argument-hint: [bed]\n", "warning", "warning", "error"),
+        (GOOD + "argument-hint: [bed] [size]\n", "error", "hint", "error"),
         (GOOD + "allowed-tools: [Read]\n", "hint", None, "hint"),
         (GOOD + f"compatibility: {'x' * 501}\n", "error", "hint", "error"),
         (GOOD + "metadata: none\n", "error", "hint", "error"),
@@ -110,5 +112,58 @@ def test_the_listing_has_a_budget_that_hidden_skills_do_not_spend(tmp_path):
     assert verdicts(tmp_path, rule="skill-listing") == []
 
 
-def test_a_long_body_is_a_hint(tmp_path):
+def test_a_long_body_is_a_warning_once_it_is_well_over(tmp_path):
     assert verdicts(write_skill(tmp_path, "- basil\n" * 560)) == ["skill-too-long:hint"]
+    [found] = findings(
+        write_skill(tmp_path, "## Sow\n\nThinly.\n\n## Herbs\n\n" + "- basil\n" * 2500)
+    )
+    assert (found.severity, 'Longest: "Herbs" (100%)' in found.fix) == ("warning", True)
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "values"),
+    [
+        (GOOD + "argument-hint: [bed, size]\n", {"argument-hint": "[bed, size]"}),
+        (GOOD + "argument-hint: [bed] [size]\n", {"argument-hint": "[bed] [size]"}),
+        (GOOD.replace("herbs", "Herbs"), {"name": "herbs"}),
+        ("name: herbs\ndescription: Use when: sowing\n", {"description": "Use when: sowing"}),
+        ("name: herbs\ndescription: Use for bed #2\n", {"description": "Use for bed #2"}),
+    ],
+)
+def test_a_certain_change_comes_as_an_edit(tmp_path, frontmatter, values):
+    found = findings(saved(tmp_path, f"---\n{frontmatter}---\n"))
+    assert found[0].edit == {"frontmatter": values}
+
+
+def test_a_key_that_the_chosen_host_reads_is_not_reported(tmp_path):
+    folder = write_skill(tmp_path, extra="disable-model-invocation: true\n")
+    assert verdicts(folder, targets=["vscode"]) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("Add `!` after the type, as in `feat`.", 1),
+        ("Call `format!` and\nthen `print`.", 1),
+        ("Status: !`git status` and `more`.", 0),
+        ("Compare with `a != b`. Wow! `c`.", 0),
+    ],
+)
+def test_a_code_span_that_a_host_would_run_is_reported(tmp_path, body, count):
+    assert len(findings(write_skill(tmp_path, body), rule="skill-accidental-command")) == count
+
+
+@pytest.mark.parametrize(
+    ("allowed", "body", "missing"),
+    [
+        ("Read Grep", "```sh\n# count\nwc -l beds.csv\n```", ["Bash"]),
+        ("[Read]", "Run `python sow.py`.", ["Bash"]),
+        ("Read, Bash(wc *)", "```sh\nwc -l beds.csv\n```", []),
+        ("Read", "```python\nimport beds\n```", []),
+        ("Read", "Use the `Write` tool, then call `mcp__beds__sow`.", ["Write", "mcp__beds__sow"]),
+        ("mcp__beds__*", "Call `mcp__beds__sow`, and use Write-ahead logs.", []),
+    ],
+)
+def test_allowed_tools_must_cover_the_steps(tmp_path, allowed, body, missing):
+    folder = write_skill(tmp_path, body, extra=f"allowed-tools: {allowed}\n")
+    assert [p for f in findings(folder, rule="skill-allowed-tools") for p in f.parts] == missing

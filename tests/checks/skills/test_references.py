@@ -9,7 +9,7 @@ USES_ALL = "Read references/soil.md and forms.md, beside `scripts/sow.py`.\n\n"
 
 
 def audit(root, line):
-    return findings(write_skill(root, USES_ALL + line, files=FILES))
+    return findings(write_skill(root, USES_ALL + line, files=FILES), select=["links"])
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,7 @@ def audit(root, line):
         ("Go on with [weeding](../weeding/SKILL.md).", "broken-link"),
         ("Read [loam](references/soil.md#loam).", "broken-link"),
         ("Skip to [the end](#harvest).", "broken-link"),
+        ("See **Harvest times** below.", "broken-link"),
         ("Read [soil](References/Soil.md).", "path-case"),
         ("If you need to fill one in, follow FORMS.md.", "path-case"),
         ("Dates are in `references/frost.md`.", "skill-missing-file"),
@@ -76,7 +77,30 @@ def test_samples_placeholders_and_the_users_files_are_not_references(tmp_path, l
 
 def test_a_moved_file_is_suggested(tmp_path):
     [found] = audit(tmp_path, "Read [soil](soil.md).")
-    assert "did you mean `references/soil.md`?" in found.message
+    assert found.fix == "Write `references/soil.md` for `soil.md`."
+    change = {"file": "SKILL.md", "old": "](soil.md", "new": "](references/soil.md", "line": 10}
+    assert found.edit == {"replace": [change]}
+
+
+def test_a_file_of_a_sibling_skill_is_not_missing(tmp_path):
+    write_skill(tmp_path, name="weeding", files={"references/hoes.md": ""})
+    assert audit(tmp_path, "The weeding skill helps. Tools are in `references/hoes.md`.") == []
+    [found] = audit(tmp_path, "Tools are in `references/hoes.md`.")
+    assert (found.severity, "../weeding/references/hoes.md" in found.fix) == ("hint", True)
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("~/code/herbs/scripts/sow.py", ["skill-local-path:warning"]),
+        ("/Users/kim/.claude/skills/herbs/forms.md", ["skill-local-path:warning"]),
+        ("~/.claude/skills/herbs/scripts/sow.py", ["skill-local-path:hint"]),
+        ("~/Documents/forms.md", []),
+    ],
+)
+def test_a_path_through_the_authors_home_is_reported(tmp_path, path, expected):
+    folder = write_skill(tmp_path, f"Open `{path}`.", files=FILES)
+    assert verdicts(folder, rule="skill-local-path") == expected
 
 
 def test_links_in_reference_files_and_instruction_files_are_followed(tmp_path):
@@ -125,9 +149,9 @@ def test_manifests_and_the_plugins_own_prompts_lead_to_files(tmp_path):
 
 @pytest.mark.parametrize(
     ("key", "severity"),
-    [("type", "hint"), ("authors", "hint"), ("triggers", "warning"), ("licence", "warning")],
+    [("type", "hint"), ("authors", "hint"), ("userInvocable", "warning"), ("licence", "warning")],
 )
-def test_an_extra_key_is_a_warning_only_if_it_was_meant_to_act(tmp_path, key, severity):
+def test_an_extra_key_is_a_warning_only_if_it_is_misspelt(tmp_path, key, severity):
     assert verdicts(write_skill(tmp_path, extra=f"{key}: x\n")) == [f"skill-extra-key:{severity}"]
 
 

@@ -20,6 +20,7 @@ CLAUDE_CODE_KEYS = (
     *("disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "paths"),
     *("shell", "display-name", "default-enabled", "fallback"),
 )
+VSCODE_KEYS = ("argument-hint", "user-invocable", "disable-model-invocation", "context")
 RESERVED_WORDS = ("anthropic", "claude")
 
 MAX_NAME = 64

@@ -12,7 +12,7 @@ from toolhone.checks.skills.hosts import listing_entry
 from toolhone.checks.skills.markdown import Page, parse
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_text
-from toolhone.core.findings import Location
+from toolhone.core.findings import Edit, Location
 from toolhone.core.rule import Subject
 from toolhone.core.skills import MAX_SKILL_BYTES, Skill, is_skill_file
 from toolhone.core.tokens import count_tokens
@@ -68,6 +68,21 @@ class Text:
 
     def locate(self, line: int = 1) -> Location:
         return Location(str(self.path), line)
+
+    def replacing(self, changes: Iterable[tuple[int, str, str]]) -> Edit | None:
+        """An edit from (line, old, new). Text that is not on its line just once is left out."""
+        if not self.skill:
+            return None
+        file = Path(os.path.relpath(self.path, self.skill.folder)).as_posix()
+        lines = self.content.split("\n")
+        replace = []
+        for line, old, new in dict.fromkeys(changes):
+            text = "".join(lines[line - 1 : line])
+            if f"]({old}" in text:  # a link's label often repeats its target
+                old, new = f"]({old}", f"]({new}"
+            if text.count(old) == 1:
+                replace.append({"file": file, "old": old, "new": new, "line": line})
+        return {"replace": replace} if replace else None
 
 
 @dataclass(eq=False)

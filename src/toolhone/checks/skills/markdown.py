@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 Kind = Literal["heading", "text", "item", "step", "row", "quote", "code"]
 
+SHELLS = ("", "bash", "sh", "shell", "console", "zsh", "powershell", "shell-session")
+
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|</?[a-zA-Z][^<>]{0,500}>", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""\s(href|src|id|name)\s*=\s*["']([^"'<>]{1,500})["']""")
 _FRONTMATTER = re.compile(r"---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -96,7 +98,8 @@ class _Reader:
             if not parts:
                 self.start = span["start"]
             if type(event) is str:
-                parts += "\n" * (event != "Rule")
+                if event != "Rule":
+                    parts.append("\n")
             elif "Start" in event:
                 if type(tag := event["Start"]) is dict:
                     language = self._open(tag, span["start"])

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from toolhone.checks.skills.markdown import Block, Page
-from toolhone.checks.skills.procedure import SHELLS
+from toolhone.checks.skills.markdown import SHELLS, Block, Page
 from toolhone.checks.wording.phrases import Phrases, word_set
 
 BUNDLE_FOLDERS = word_set("references reference scripts assets")
@@ -33,7 +32,7 @@ _NOT_OURS = Phrases(
     r"""(?:your|user's|users'|their|target|host|current|consuming) (?:own )?(?:\w+ )?(?:project
     |repo\w*|codebase|app\w*|workspace)|(?:project|repo|repository)(?:'s| root)|(?:in|of
     |from) the (?:project|repo\w*)|if (?:it |one |that |the file )?(?:exists|is present)
-    |if (?:present|there is)|exists?""",
+    |if (?:present|there is)|exists?|the \S+-\S+ skill""",
     r"(?:用[户戶]|使用者|你)的?(?:[项項]目|[专專]案|[仓倉][库庫])|如果存在",
 )
 _MAKES = Phrases(
@@ -50,9 +49,9 @@ _POINTS = Phrases(
 )
 _READS = Phrases(r"(?:read|load|follow) \W{0,2}$", r"(?:[阅閱]?[读讀]取?) ?\W{0,2}$")
 _BUNDLED = Phrases(
-    r"""(?:in|from|with|of) (?:this|the) skill(?:'s)?(?: folder| directory|(?=\W*$))|bundled
+    r"""(?:in|from|with|of) (?:this|the) skill(?:'s)?(?: folder| directory|(?=\W*$))
     |(?:next to|beside) this file|in this (?:folder|directory)""",
-    r"本技能|技能(?:目[录錄]|文件[夹夾])|[自附][带帶]的",
+    r"本技能|技能(?:目[录錄]|文件[夹夾])",
 )
 _INTRODUCES_OUTPUTS = Phrases(
     r"(?:create|generate|produce|write|output|scaffold|example|e\.g)s?\b[^.]{0,80}:$",
@@ -91,9 +90,7 @@ class Mention(NamedTuple):
 
     @property
     def _is_said_to_be_bundled(self) -> bool:
-        sentence = f"{self.before} {self.after}"
-        is_product = self.path[0].isupper() and self.path.endswith(".js")  # Node.js
-        return self.is_main and not is_product and _BUNDLED.search(sentence) is not None
+        return self.is_main and _BUNDLED.search(f"{self.before} {self.after}") is not None
 
     @property
     def is_pointed_to(self) -> bool:

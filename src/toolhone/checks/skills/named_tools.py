@@ -47,12 +47,6 @@ def named_tools(corpus: Corpus) -> dict[Skill, list[Named]]:
     }
 
 
-def known_tools(skill: Skill, corpus: Corpus) -> list[Named]:
-    """The mentions of audited tools."""
-    every = corpus.derive(named_tools).get(skill, [])
-    return [named for named in every if named.name in corpus.tool_names]
-
-
 def _names(block: Block) -> Iterator[Named]:
     if block.kind == "code":
         return

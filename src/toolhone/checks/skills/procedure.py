@@ -1,30 +1,82 @@
-"""A skill's body read as a procedure: its triggers, its loop, when it stops and its edge cases."""
+"""A skill's body read as a procedure: its triggers, its loop, when it stops and its edge cases.
+
+These are the plain wordings only, in English and Chinese, and what they find is a lead for
+`review`. Where one is wrong, do not add an exception.
+"""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_right
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
-from itertools import groupby, islice, pairwise
-from operator import attrgetter
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.vocabulary import read
-from toolhone.checks.skills import cues
-from toolhone.checks.skills.clauses import MOST_ORDERS, Clauses, Order
 from toolhone.checks.skills.library import Library
 from toolhone.checks.skills.markdown import Block, Page
-from toolhone.checks.skills.openings import Opening, without
 from toolhone.checks.wording.language import language
 from toolhone.checks.wording.phrases import Phrases
 from toolhone.core.skills import Skill
+from toolhone.core.text import shorten
 
-SHELLS = ("", "bash", "sh", "shell", "console", "zsh", "powershell", "shell-session")
+_CLAUSE_STARTS = (". ", ", ", "; ", ": ", " and ", "\nand ", " then ", "\nthen ")
 
-_FEW_BLOCKS = 20
-_TOOL = re.compile(
-    r"`(?:mcp__[\w-]{1,64}__)?([a-z]{2,20}(?:[_A-Z][a-z0-9]{1,30}){1,6}|(?<=__)[a-z]+)(?:\(\))?`"
-    r"|(?<= )([a-z]{2,20}(?:_[a-z0-9]{1,30}){1,6})(?=[ ,]|\.?$|\. )"
+
+class Orders:
+    """Phrases that count only where they open a clause. Chinese ones count anywhere."""
+
+    def __init__(self, english: str, chinese: str) -> None:
+        self._sources = [re.sub(r"\n\s*", "", source) for source in (english, chinese)]
+
+    def search(self, clauses: str, chinese: bool) -> re.Match[str] | None:
+        """In text that has one clause a line, where a leading line break makes the scan fast."""
+        found = re.search(rf"(?m)\n(?:{self._sources[0]})(?![a-z])", clauses)
+        return found or (re.search(self._sources[1], clauses) if chinese else None)
+
+
+TRIGGER = Phrases(
+    r"""when(?:ever)?(?! (?:needed|necessary))|if|triggers?|triggered|before|after|during|asks?
+    |asked|wants?|needs?|mentions?|requests?|questions?|any ?time|(?:used?|useful|ideal|best|invoke
+    |load|apply)(?: \w+){0,2} (?:for|to|on|in|as|while)""",
+    r"[当當].{1,80}[时時]|[时時](?:候|使用|[，,。])|用[于於]|[适適][用合]|[触觸][发發]|如果|用[户戶]",
 )
+TRIGGER_HEADING = Phrases(
+    r"when to (?:use|apply|invoke)|triggers?|use (?:this skill )?when",
+    r"何[时時]使用|[触觸][发發]|[适適]用[场場]景",
+)
+LOOP = Orders(
+    r"""repeat(?=\W*$| (?:steps?|this|it|until|from|for))|(?:go back|return|loop back) to step
+    |iterate(?=\W*$| on| until)|start (?:again|over)|keep (?:(?:refin|improv|revis|polish|try|go|do
+    |generat|check|poll|iterat)ing)|continue \w+ing it|retry|try again|poll""",
+    r"""重[复複覆](?:[执執]行|以上|上述|第|步[骤驟]|直|[。，])|(?:回到|返回)(?:第|步[骤驟])|重[试試]
+    |(?:反[复複覆]|不[断斷]|循[环環]|[继繼][续續])(?:修改|[优優]化|[调調]整|[执執]行|迭代)""",
+)
+STOP = Phrases(
+    r"""until|stop|done|finish(?:ed)?|at most|no more than|up to \w+|max(?:imum)?|give up|once|twice
+    |enough|for (?:each|every)|\w+ (?:times|rounds|attempts|tries|iterations)""",
+    r"直[到至]|[为為]止|最多|至多|不超[过過]|停止|[结結]束|每[个個]|[一二两兩三四五\d][次轮輪]",
+)
+FAILURE = Phrases(
+    r"""fail\w{0,4}|errors?|troubleshoot\w*|fall ?back|unavailable|time[sd]? ?out|retry|otherwise
+    |edge cases?|not found|no results?|empty""",
+    r"失[败敗]|[错錯][误誤]|[报報出][错錯]|[异異]常|超[时時]|找不到|[为為]空|否[则則]|[边邊]界",
+)
+VAGUE = Phrases(r"vague|unclear|ambiguous|clarif\w+", r"模糊|含糊|不明[确確]|不清楚|澄清")
+BRANCH = Orders(r"if|unless|otherwise|when|depending on|prefer", r"如果|若|否[则則]|除非")
+_FINISH = Orders(
+    r"(?:stop|finish|end|you are done|done) (?:when|once|after|if)",
+    r"[为為]止|[时時就即](?:停止|[结結]束)",
+)
+
+
+class Said(NamedTuple):
+    """A clause, in lower case."""
+
+    text: str
+    line: int
+
+    def __str__(self) -> str:
+        return f'"{shorten(self.text, 70)}"'
 
 
 @dataclass(frozen=True)
@@ -41,140 +93,59 @@ class Parts:
 
 
 class Procedure:
-    """Of a skill in a language that is not judged, it finds nothing."""
+    """Of a skill in another language, it finds nothing."""
 
     def __init__(self, skill: Skill, page: Page) -> None:
         self.skill = skill
         prose = [block for block in page.blocks if block.kind != "code"]
         self.language = language(" ".join(block.text for block in prose[:30]))
-        self.blocks = page.blocks if self.language != "other" else []
-        self.prose = prose if self.blocks else []
-        sections = groupby(self.blocks, attrgetter("headings"))
-        self._sections = [(_role(headings), list(blocks)) for headings, blocks in sections]
-        # Examples, lists of pitfalls and tables describe. They give no orders.
-        self.directions = [
-            block
-            for role, blocks in self._sections
-            if role != "aside"
-            for block in blocks
-            if block.kind in ("text", "item", "step")
-        ]
-        self._orders: dict[Opening, list[Order]] = {}
+        self.prose = prose if self.language != "other" else []
+        self.headings = [block for block in self.prose if block.kind == "heading"]
+        self.steps = [block for block in self.prose if block.kind == "step"]
+        # Bullets and tables mostly describe. Steps and paragraphs give the orders.
+        self._directions = [block for block in self.prose if block.kind in ("step", "text")]
 
-    def orders(self, opening: Opening) -> list[Order]:
-        """Those in steps and paragraphs. Outside a procedure, a bullet is advice."""
-        if opening not in self._orders:
-            self._orders[opening] = self._clauses.orders(opening)
-        return self._orders[opening]
+    def order(self, orders: Orders) -> Said | None:
+        """The first of them in a step or a paragraph."""
+        text, ends = self._clauses
+        if not (found := orders.search(text, self.language == "zh")):
+            return None
+        start = text.rfind("\n", 0, found.start() + 1) + 1
+        block = self._directions[bisect_right(ends, start)]
+        return Said(text[start : start + 200].partition("\n")[0], block.line)
 
-    def advice(self, opening: Opening, *signs: str) -> list[Order]:
-        """Orders in bullets too. An English block can have one only if it has one of the signs."""
-        blocks = self.directions
-        if signs and self.language == "en":
-            met = list(filter(self.mentions, signs))
-            blocks = [b for b in blocks if any(map(b.text.lower().count, met))] if met else []
-        return Clauses(blocks, self.language == "zh").orders(opening) if blocks else []
-
-    def mentions(self, sign: str) -> bool:
-        """A cheap test that spares a search."""
-        return sign in self._lower
-
-    @cached_property
-    def _lower(self) -> str:
-        return " ".join([block.text for block in self.prose]).lower()
-
-    @cached_property
-    def _clauses(self) -> Clauses:
-        blocks = [b for b in self.directions if b.kind != "item" or self.is_acted_on(b)]
-        return Clauses(blocks, self.language == "zh")
-
-    def find(self, phrases: Phrases, blocks: Iterable[Block] | None = None) -> Block | None:
-        """The first block that has one of the phrases, of those given or of all the prose."""
+    def line(self, phrases: Phrases, blocks: list[Block] | None = None) -> int | None:
+        """That of the first block with one of the phrases, of those given or of all the prose."""
         among = self.prose if blocks is None else blocks
-        return next((block for block in among if phrases.search(block.text)), None)
-
-    def around(self, block: Block) -> list[Block]:
-        """The block, with the two before it and the one after it in its section."""
-        at = self.prose.index(block)
-        return [b for b in self.prose[max(0, at - 2) : at + 2] if b.headings == block.headings]
-
-    def is_step(self, block: Block) -> bool:
-        return block.line in self._step_lines
-
-    @cached_property
-    def _step_lines(self) -> set[int]:
-        return {block.line for block in self.steps}
-
-    def is_acted_on(self, block: Block) -> bool:
-        """A step, or any direction of a short skill that is written as plain prose."""
-        return self.is_step(block) or (self._is_plain and block in self.directions)
-
-    @cached_property
-    def _is_plain(self) -> bool:
-        return len(self.blocks) <= _FEW_BLOCKS and self.blocks == self.prose and not self.steps
-
-    @cached_property
-    def steps(self) -> list[Block]:
-        found: list[Block] = []
-        for role, blocks in self._sections:
-            if role == "steps":
-                found += blocks
-            elif not role:
-                # Authors often leave a step's code unindented.
-                found += [
-                    block
-                    for before, block in pairwise([blocks[0], *blocks])
-                    if block.kind == "step"
-                    or (block.kind == "code" and (block.depth or before.kind == "step"))
-                ]
-        return found
-
-    @cached_property
-    def tools(self) -> list[Order]:
-        """Names of the form `verb_noun` in the directions, which need no toolset to be known."""
-        coded = (block for block in self.directions if "`" in block.text or "_" in block.text)
-        found = (Order(m[1] or m[2], block) for block in coded for m in _TOOL.finditer(block.text))
-        return list(islice((order for order in found if _is_action(order.clause)), MOST_ORDERS))
-
-    @cached_property
-    def commands(self) -> list[Order]:
-        """The first line of each block of shell commands among the steps."""
-        return [
-            Order(next(iter(re.findall(r"(?m)^[^#\n].*", block.text)), "").lower(), block)
-            for block in self.steps
-            if block.kind == "code" and block.language in SHELLS[1:]
-        ]
-
-    @cached_property
-    def stop(self) -> Block | None:
-        """What ends the work. What ends the retries of a failed call does not."""
-        for block in filter(lambda block: cues.STOP.search(block.text), self.prose):
-            if cues.STOP.search(without(cues.RECOVERY, without(cues.NEVER_STOP, block.text))):
-                return block
-        return None
-
-    @cached_property
-    def foresees_failure(self) -> bool:
-        return self.mentions(" error") or self.mentions(" fail") or bool(self.find(cues.FAILURE))
+        return next((block.line for block in among if phrases.search(block.text)), None)
 
     @cached_property
     def parts(self) -> Parts:
-        headings = [block for block in self.prose if block.kind == "heading"]
-        loops = [order.block for order in (*self.orders(cues.LOOP), *self.orders(cues.RETRY))]
-        branches = [order.block for order in self.advice(cues.BRANCH)]
-        triggers = _line(self.find(cues.TRIGGER_HEADING, headings))
-        if states_trigger(self.skill):
-            triggers = self.skill.locate(("description",)).line
+        loop = self.order(LOOP)
+        start = loop.line if loop else self.steps[0].line if self.steps else None
+        rest = [block for block in self.prose if loop and block.line >= loop.line]
+        stop = self.order(_FINISH)
+        conditions = [
+            b for b in self.prose if "If " in b.text or "如果" in b.text or "若" in b.text
+        ]
+        triggers = self.skill.locate(("description",)).line if states_trigger(self.skill) else None
         return Parts(
-            triggers=triggers,
-            loop=_line(next(iter(loops or self.steps), None)),
-            stop=_line(self.find(cues.END, loops) or self.stop),
-            edge_cases=_line(
-                self.find(cues.EDGE_HEADING, headings)
-                or self.find(cues.FAILURE, branches)
-                or self.find(cues.VAGUE_FEEDBACK, branches)
-            ),
+            triggers=triggers or self.line(TRIGGER_HEADING, self.headings),
+            loop=start,
+            stop=self.line(STOP, rest) or (stop.line if stop else None),
+            edge_cases=self.line(FAILURE, self.headings)
+            or self.line(FAILURE, conditions)
+            or self.line(VAGUE, conditions),
         )
+
+    @cached_property
+    def _clauses(self) -> tuple[str, list[int]]:
+        """The directions with one clause a line, and where each block ends in that."""
+        texts = ["\n" + block.text.lower().replace("\n", " ") for block in self._directions]
+        text = "".join(texts)
+        for start in _CLAUSE_STARTS:  # each keeps its length, and so the offsets hold
+            text = text.replace(start, start[:-1] + "\n")
+        return text, list(accumulate(map(len, texts)))
 
 
 def procedures(corpus: Corpus) -> dict[Skill, Procedure]:
@@ -187,32 +158,7 @@ def four_parts(corpus: Corpus) -> dict[Skill, Parts]:
 
 
 def states_trigger(skill: Skill) -> bool:
-    if skill.fields.get("when_to_use") or skill.fields.get("paths"):
-        return True
-    return bool(cues.TRIGGER.search(without(cues.EMPTY_TRIGGER, skill.description)))
-
-
-def _is_action(name: str) -> bool:
-    first = read(name)[0]
-    return bool(first.verbs) and (not first.is_noun or first.verbs[0].effect == "read")
-
-
-def _line(block: Block | None) -> int | None:
-    return block.line if block else None
-
-
-def _role(headings: tuple[str, ...]) -> str:
-    """What the nearest telling heading makes of a section. The title names only the topic."""
-    for heading in headings[:0:-1]:
-        if role := _heading_role(heading):
-            return role
-    return "steps" if headings and _heading_role(headings[0]) == "steps" else ""
-
-
-@cache
-def _heading_role(heading: str) -> str:
-    if cues.STEP_HEADING.match(heading):
-        return "steps"
-    if cues.ASIDE.search(heading):
-        return "aside"
-    return "steps" if cues.PROCEDURE_HEADING.search(heading) else ""
+    fields = skill.fields
+    return bool(
+        fields.get("when_to_use") or fields.get("paths") or TRIGGER.search(skill.description)
+    )

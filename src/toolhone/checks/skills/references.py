@@ -14,16 +14,20 @@ from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills.library import Bundle, Library, Text
 from toolhone.checks.skills.markdown import Link
 from toolhone.checks.skills.mentions import Mention, is_placeholder, mentions
-from toolhone.checks.skills.paths import Finder
+from toolhone.core.files import may_read
 from toolhone.core.findings import Severity
 from toolhone.core.rule import Problem
 from toolhone.core.text import listing, nearest, shorten
+from toolhone.core.words import words
 
-Fault = Literal["link", "anchor", "case", "file"]
+Fault = Literal["link", "anchor", "section", "case", "file"]
 
 MOST_FAULTS = 200  # of links, and of paths, in one file
 
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|/|www\.|[\w-]+\.(?:com|org|io|dev|net|ai)(?:/|$)")
+_SECTION = re.compile(
+    r'ee (?:the )?(?:\*\*|")([A-Z][\w -]{3,60})(?:\*\*|") (?:section )?(?:below|above)'
+)
 _SAMPLES = re.compile(r"(?:^|/)(?:assets|templates?|examples?)/|template|example", re.I)
 
 
@@ -34,47 +38,56 @@ class Broken(NamedTuple):
     written: str
     meant: str | None = None
     sure: bool = True
+    is_exact: bool = False  # whether `meant` is certain
 
 
 def broken_references(corpus: Corpus) -> list[Broken]:
-    library, finder = corpus.derive(Library), Finder()
-    by_name = {skill.name: bundle for skill, bundle in library.bundles.items()}
+    library, finder = corpus.derive(Library), _Finder()
     found: list[Broken] = []
     for text in library.pages:
         follower = _Follower(text, library, finder)
         found += islice(filter(None, map(follower.link, text.page.links)), MOST_FAULTS)
         if text.skill:
-            missing = islice(filter(None, map(follower.mention, follower.mentions)), MOST_FAULTS)
-            found += (broken for broken in missing if not _is_borrowed(broken, by_name))
-    return found
-
-
-def _is_borrowed(broken: Broken, by_name: dict[str, Bundle]) -> bool:
-    """Whether it is a file of another skill that the page has named."""
-    above = broken.source.content.split("\n", broken.line + 2)[: broken.line + 2][-200:]
-    named = map(by_name.get, set(re.findall(r"[\w-]+", " ".join(above))))
-    return any(bundle and broken.written in bundle.files for bundle in named)
+            found += islice(filter(None, map(follower.mention, follower.mentions)), MOST_FAULTS)
+    return found + [broken for each in library.bundles.values() for broken in _sections(each)]
 
 
 def problems(corpus: Corpus, fault: Fault, one: str, many: str) -> Iterator[Problem]:
     """One problem for each file that has such faults. `one` and `many` word it around `{}`."""
-    groups: dict[tuple[Text, bool], dict[str, Broken]] = defaultdict(dict)
+    groups: dict[tuple[Text, bool], list[Broken]] = defaultdict(list)
     for broken in corpus.derive(broken_references):
         if broken.fault == fault:
-            groups[broken.source, broken.sure].setdefault(broken.written, broken)
+            groups[broken.source, broken.sure].append(broken)
     for (source, sure), group in groups.items():
-        advice = " (the file is `{}`)" if fault == "case" else " (did you mean `{}`?)"
-        named = listing(
-            f"`{shorten(b.written)}`" + advice.format(b.meant) * bool(b.meant)
-            for b in group.values()
-        )
+        meant = {broken.written: broken.meant for broken in group}
+        named = listing(f"`{shorten(written)}`" for written in meant)
+        changes = listing(f"`{new}` for `{shorten(old)}`" for old, new in meant.items() if new)
+        rest = "" if all(meant.values()) else " Add the rest, or remove the mentions."
+        exact = [(b.line, b.written, b.meant or "") for b in group if b.is_exact]
         yield Problem(
             subject=source.subject,
-            at=source.locate(min(broken.line for broken in group.values())),
-            message=f"{source.path.name} {(many if len(group) > 1 else one).format(named)}",
-            parts=group,
+            at=source.locate(min(broken.line for broken in group)),
+            message=f"{source.path.name} {(many if len(meant) > 1 else one).format(named)}",
+            fix=f"Write {changes}.{rest}" if changes else "",
+            edit=source.replacing(exact),
+            parts=meant,
             severity=None if sure else Severity.HINT,
         )
+
+
+def _sections(bundle: Bundle) -> Iterator[Broken]:
+    """Titles that SKILL.md sends the reader to, and that stand nowhere else in the skill."""
+    content = bundle.main.content
+    for found in islice(_SECTION.finditer(content), MOST_FAULTS):
+        title = found[1]
+        wanted = set(words(title))
+        is_titled = any(wanted <= set(words(each)) for each in bundle.main.page.titles)
+        others = (text.content.lower().count(title.lower()) for text in bundle.pages)
+        if not is_titled and sum(others) == 1:
+            line = content.count("\n", 0, found.start()) + 1
+            yield Broken(
+                "section", bundle.main, line, title, nearest(title, bundle.main.page.titles)
+            )
 
 
 def linked_files(text: Text, root: Path) -> set[Path]:
@@ -82,12 +95,53 @@ def linked_files(text: Text, root: Path) -> set[Path]:
     paths = [_split(link.target)[0] for link in text.page.links]
     paths += [mention.path for mention in mentions(text.page)]
     bases = [root, text.path.parent, *([text.skill.folder] if text.skill else [])]
-    bases += Finder().roots(text.path.parent)
+    bases += _Finder().roots(text.path.parent)
     return {Path(os.path.abspath(base / path)) for base in bases for path in paths}  # noqa: PTH100
 
 
+class _Finder:
+    """Looks paths up as a case-sensitive file system would, whatever this one does."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, list[str]] = {}
+
+    def find(self, base: Path, path: str) -> str | None:
+        """`path` in the letter case that it has on disk, if it is under `base` in any case."""
+        folder, found = str(base), []
+        for part in path.split("/"):
+            if part not in ("", ".", "..") and part not in (names := self.names(folder)):
+                part = next((name for name in names if name.casefold() == part.casefold()), "")
+                if not part:
+                    return None
+            found.append(part)
+            folder = f"{folder}/{part}"
+        return "/".join(found)
+
+    def names(self, folder: str) -> list[str]:
+        if folder not in self._folders:
+            try:
+                names = os.listdir(folder) if may_read(folder) else []  # noqa: PTH208
+                self._folders[folder] = sorted(names)
+            except (OSError, ValueError):
+                self._folders[folder] = []
+        return self._folders[folder]
+
+    def roots(self, folder: Path) -> list[Path]:
+        """The plugin and the repository around a folder, from which authors also write paths."""
+        found = []
+        for parent in (folder.absolute(), *folder.absolute().parents):
+            if parent.name == "skills":
+                above = parent.parent
+                found.append(above.parent if above.name.startswith(".") else above)
+            if "SKILL.md" in self.names(str(parent)):  # a skill that holds others
+                found.append(parent)
+            if ".git" in self.names(str(parent)):
+                return [*found, parent]
+        return found
+
+
 class _Follower:
-    def __init__(self, text: Text, library: Library, finder: Finder) -> None:
+    def __init__(self, text: Text, library: Library, finder: _Finder) -> None:
         self.text, self.library, self.finder = text, library, finder
         self.files = library.bundles[text.skill].files if text.skill else {}
         self.home = text.skill.folder if text.skill else text.path.parent
@@ -102,7 +156,7 @@ class _Follower:
             if actual is None:
                 return self._missing_link(link, path)
             if actual != path:
-                return Broken("case", self.text, link.line, path, actual)
+                return Broken("case", self.text, link.line, path, actual, is_exact=True)
             target = self.library.text(Path(os.path.normpath(base / path)))
         if not anchor or not target.is_markdown or re.fullmatch(r"L\d+(?:-L?\d+)?", anchor):
             return None
@@ -123,23 +177,38 @@ class _Follower:
         if actual == path or mention.is_foreign:
             return None
         if actual:
-            return Broken("case", self.text, mention.line, path, actual)
+            return Broken("case", self.text, mention.line, path, actual, is_exact=True)
         # The page may elsewhere treat the file as an output, or as the user's.
         if not mention.is_ours(self._folders) or path in self._foreign or self._is_made(path):
             return None
         # A reference file mostly shows the reader's own project, scripts and assets included.
-        is_clear = "/" in path and (mention.is_pointed_to or path.startswith("reference"))
+        is_clear = "/" in path and mention.is_pointed_to
         if not (mention.is_main or mention.anchored or (is_clear and not self._is_sample)):
             return None
         # A skill about writing skills is full of paths that are only examples.
         if self.text.content.count("SKILL.md") >= 5:
             return None
-        return Broken("file", self.text, mention.line, path, self._meant(path))
+        return self._missing_file(mention)
+
+    def _missing_file(self, mention: Mention) -> Broken | None:
+        path, home = mention.path, self.home.absolute().parent
+        names = self.finder.names(str(home))
+        siblings = [name for name in names if self.finder.find(home, f"{name}/{path}")]
+        if any(name in self.text.content for name in siblings):
+            return None
+        meant, is_exact = self._meant(path)
+        if len(siblings) == 1 and not meant:  # a name that many skills use proves nothing
+            return Broken("file", self.text, mention.line, path, f"../{siblings[0]}/{path}", False)
+        return Broken("file", self.text, mention.line, path, meant, is_exact=is_exact)
 
     def _missing_link(self, link: Link, path: str) -> Broken | None:
         if "." not in path and not path.endswith("/"):  # [text](link), a[i](x) or a site's route
             return None
-        return Broken("link", self.text, link.line, path, self._meant(path), not self._is_sample)
+        meant, is_exact = self._meant(path)
+        if meant:  # a link starts from its own file
+            meant = Path(os.path.relpath(self.home / meant, self.text.path.parent)).as_posix()
+        sure = not self._is_sample
+        return Broken("link", self.text, link.line, path, meant, sure, is_exact and sure)
 
     def _resolve(self, path: str) -> tuple[Path, str | None]:
         """The first base from which the path is right, or else right but for its letter case."""
@@ -156,6 +225,8 @@ class _Follower:
         yield self.text.path.parent
         yield self.home
         yield from self.finder.roots(self.home)
+        if (real := self.text.path.resolve().parent) != self.text.path.parent.absolute():
+            yield from (real, *self.finder.roots(real))
 
     @cached_property
     def _listing(self) -> str:
@@ -170,10 +241,13 @@ class _Follower:
     def _folders(self) -> set[str]:
         return {name.partition("/")[0] for name in self.files if "/" in name}
 
-    def _meant(self, path: str) -> str | None:
+    def _meant(self, path: str) -> tuple[str | None, bool]:
+        """The likely file, and whether it is certain: the skill's only one of that name."""
         name = path.rpartition("/")[2]
-        moved = (file for file in self.files if file.rpartition("/")[2] == name)
-        return next(moved, None) or nearest(path, self.files, cutoff=0.85)
+        moved = [file for file in self.files if file.rpartition("/")[2] == name]
+        if len(moved) == 1 and name.lower() not in ("readme.md", "skill.md"):
+            return moved[0], not path.startswith("../")
+        return nearest(path, self.files, cutoff=0.85), False
 
     def _is_made(self, path: str) -> bool:
         """Whether a command of the page writes it, by an option or a redirection."""

@@ -1,4 +1,4 @@
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from toolhone.checks.budgets.duplicates import Duplicate, duplicates
@@ -14,9 +14,9 @@ from toolhone.core.text import listing, plural, shorten
 def duplicate_passage(corpus: Corpus) -> Iterator[Problem]:
     """The same passage, or nearly the same, stands in several files.
 
-    It is paid for twice, and the copies drift apart. Files that are not loaded together may repeat
-    each other so as to stand alone; with no `[budget]` declared, those copies are hints, and
-    bundled guides are not compared with each other.
+    It is paid for twice, and the copies drift apart. A skill's files may repeat each other so as
+    to stand alone. So with no `[budget]` declared, only a copy in an instruction file is a warning,
+    and bundled guides are not compared with each other.
 
     Fix: Keep it in one file and link to that, or put its key under `[budget.accepted]` with a
     reason.
@@ -32,7 +32,8 @@ def duplicate_passage(corpus: Corpus) -> Iterator[Problem]:
             (f"{c.text.path}:{c.line}" for c in others if c.text != first.text), most=2
         )
         how = "repeated" if found[0].is_exact else "nearly repeated"
-        more = f", with {plural(len(found) - 1, 'more passage')}" * (len(found) > 1)
+        more = f", with {plural(len(found) - 1, 'more passage')}" if found[1:] else ""
+        is_paid = "budget" in corpus.config.data or not all(text.skill for text in texts)
         keys = [duplicate.key for duplicate in found]
         yield Problem(
             subject=first.text.subject,
@@ -40,12 +41,6 @@ def duplicate_passage(corpus: Corpus) -> Iterator[Problem]:
             message=f'"{shorten(first.content, 50)}" is {how} in {places}{more} '
             f"({'keys' if more else 'key'} {', '.join(keys)}).",
             related=[str(text.path) for text in texts[1:]],
-            severity=None if "budget" in corpus.config.data or _meet(texts) else Severity.HINT,
+            severity=None if is_paid else Severity.HINT,
             evidence={"keys": keys},
         )
-
-
-def _meet(texts: tuple[Text, ...]) -> bool:
-    """Whether two are loaded together: an instruction file and any other, or a skill's own."""
-    skills = Counter(text.skill for text in texts if "template" not in text.path.name.lower())
-    return any(not text.skill or skills[text.skill] > 1 for text in texts if text.given is not None)

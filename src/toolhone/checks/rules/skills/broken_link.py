@@ -20,3 +20,5 @@ def broken_link(corpus: Corpus) -> Iterator[Problem]:
     )
     wording = "links to {}, but there is no such heading."
     yield from problems(corpus, "anchor", wording, wording)
+    wording = "sends the reader to {}, but there is no such section."
+    yield from problems(corpus, "section", wording, wording)

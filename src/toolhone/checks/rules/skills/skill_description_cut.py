@@ -8,7 +8,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.text import shorten
 
-_COMMENT = re.compile(r"description:[ \t]+[^\"'|>#\s][^#]*\s(#\S.*)")
+_COMMENT = re.compile(r"[^\"'|>#\s][^#]*\s(#\S.*)")
 
 
 @rule(Category.SKILL, Severity.WARNING)
@@ -24,10 +24,14 @@ def skill_description_cut(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     if not skill.description:
         return
     at = ("description",)
-    line = skill.locate(at).line or 1
-    if comment := _COMMENT.match(skill.text.split("\n", line)[line - 1]):
+    written = skill.written("description")
+    if comment := _COMMENT.match(written):
         lost = shorten(comment[1], 50)
-        yield Problem(message=f'YAML takes "{lost}" for a comment, and drops it.', at=at)
+        yield Problem(
+            message=f'YAML takes "{lost}" for a comment, and drops it.',
+            edit={"frontmatter": {"description": written}},
+            at=at,
+        )
     elif "---" in skill.description and "agentskills" in corpus.targets:
         yield Problem(
             message="The reference validator ends the frontmatter at the `---` in the description.",

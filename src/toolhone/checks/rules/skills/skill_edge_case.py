@@ -1,16 +1,21 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills import cues
-from toolhone.checks.skills.library import Bundle, Library
-from toolhone.checks.skills.procedure import procedures
-from toolhone.checks.wording.phrases import Phrases
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.skills.procedure import FAILURE, VAGUE, Orders, procedures
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 
+_FEEDBACK = Orders(
+    r"(?:ask|get|revise|incorporate) [^\n]{0,30}feedback", r"用[户戶]的?(?:反[馈饋]|意[见見])"
+)
+_DELEGATE = Orders(
+    r"(?:spawn|dispatch|launch|delegate|send|hand) [^\n]{0,40}sub-?agents?",
+    r"子(?:代理|智能[体體])",
+)
 
-@rule(Category.SKILL, Severity.HINT)
+
+@rule(Category.SKILL, Severity.HINT, basis=Basis.LEAD)
 def skill_edge_case(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """A skill has no rule for vague feedback from the user, or for a sub-agent's empty answer.
 
@@ -22,26 +27,18 @@ def skill_edge_case(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Add a rule for that case.
     """
-    procedure, bundle = corpus.derive(procedures)[skill], corpus.derive(Library).bundles[skill]
-    hears = procedure.language == "zh" or any(map(procedure.mentions, cues.FEEDBACK_SIGNS))
-    revises = hears and (procedure.orders(cues.REVISE) or procedure.orders(cues.LOOP))
-    asks = revises and procedure.find(cues.TAKES_FEEDBACK, procedure.directions)
-    if asks and not _says(bundle, cues.VAGUE_FEEDBACK):
+    procedure = corpus.derive(procedures)[skill]
+    if (asks := procedure.order(_FEEDBACK)) and not procedure.line(VAGUE):
         yield Problem(
-            message="Nothing says what to do with vague feedback.",
+            message=f"Nothing says what to do with vague feedback after {asks}.",
             fix='Add a rule such as "If the feedback is vague, ask which part is wrong."',
             at=asks.line,
             parts=["vague feedback"],
         )
-    handovers = procedure.advice(cues.DELEGATE, "agent")
-    if handovers and not procedure.find(cues.EMPTY_ANSWER):
+    if (hands := procedure.order(_DELEGATE)) and not procedure.line(FAILURE):
         yield Problem(
-            message=f"Nothing says what to do with an empty answer after {handovers[0].quoted}.",
+            message=f"Nothing says what to do with an empty answer after {hands}.",
             fix='Add a rule such as "If it returns nothing, ask once more, then tell the user."',
-            at=handovers[0].block.line,
+            at=hands.line,
             parts=["empty answer"],
         )
-
-
-def _says(bundle: Bundle, phrases: Phrases) -> bool:
-    return any(phrases.search(block.text) for text in bundle.pages for block in text.page.blocks)

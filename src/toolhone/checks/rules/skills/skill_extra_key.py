@@ -2,17 +2,19 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills import hosts
-from toolhone.checks.wording.phrases import word_set
+from toolhone.checks.skills.markdown import slug
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
-from toolhone.core.text import listing, nearest, shorten
+from toolhone.core.text import listing, shorten
 
-# Parts of keys that are meant to do something. Any other key is taken for a label.
-_EFFECTS = word_set("""
-    trigger when activat invo auto always apply glob path keyword
-    tool mcp model permission allow disable depend require env timeout
-""")
+_KNOWN = (*hosts.SPEC_KEYS, *hosts.CLAUDE_CODE_KEYS)
+_MEANT = {slug(key): key for key in _KNOWN} | {
+    "licence": "license",
+    "tools": "allowed-tools",
+    "userinvokable": "user-invocable",
+    "argumentshint": "argument-hint",
+}
 
 
 @rule(Category.SKILL, Severity.WARNING)
@@ -20,30 +22,39 @@ def skill_extra_key(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """A skill's frontmatter has a key that the specification does not.
 
     The reference validator and uploads to claude.ai or the Skills API refuse them all, and other
-    hosts pass over them. With no --target, a key that was meant to have an effect is a warning,
-    while Claude Code's own keys and labels such as `version` are hints.
+    hosts pass over them. With no --target, a misspelt key is a warning, while Claude Code's own
+    keys and labels such as `version` are hints.
 
     Fix: Move it under `metadata:`, which holds any text.
     """
     extra = [key for key in skill.fields if key not in hosts.SPEC_KEYS]
-    known = (*hosts.SPEC_KEYS, *hosts.CLAUDE_CODE_KEYS)
-    if unknown := [key for key in extra if key not in known]:
-        slips = [(key, meant) for key in unknown if (meant := nearest(key, known, cutoff=0.8))]
-        has_effect = any(part in key.lower() for key in unknown for part in _EFFECTS)
-        usual = Severity.WARNING if slips or has_effect else Severity.HINT
+    refused = hosts.refused_by(hosts.STRICT)
+    slips = {key: _MEANT[slug(key)] for key in extra if key not in _KNOWN and slug(key) in _MEANT}
+    slips = {key: meant for key, meant in slips.items() if meant not in skill.fields}
+    for key, meant in slips.items():
+        line = skill.locate((key,)).line
+        rename = {"file": skill.path.name, "old": f"{key}:", "new": f"{meant}:", "line": line}
         yield Problem(
-            message=f"No host reads {_named(unknown)}. {hosts.refused_by(hosts.STRICT)}",
-            fix=" ".join(f"Rename `{shorten(key)}` to `{meant}`." for key, meant in slips),
-            at=(unknown[0],),
-            parts=unknown,
-            severity=hosts.severity(corpus, hosts.STRICT, usual),
+            message=f"Hosts read `{meant}`, so `{key}` has no effect.",
+            fix=f"Rename `{key}` to `{meant}`.",
+            # Renaming `tools` grants permissions, which is for the author to decide.
+            edit=None if key == "tools" else {"replace": [rename]},
+            at=(key,),
+            parts=[key],
+            severity=hosts.severity(corpus, hosts.STRICT, Severity.WARNING),
         )
-    own = [key for key in extra if key in known]
     severity = hosts.severity(corpus, hosts.STRICT, Severity.HINT)
-    if own and (severity is Severity.ERROR or "claude-code" not in corpus.targets):
+    if unknown := [key for key in extra if key not in _KNOWN and key not in slips]:
+        message = f"The specification has no {_named(unknown)}. {refused}"
+        yield Problem(message=message, at=(unknown[0],), parts=unknown, severity=severity)
+    own = [key for key in extra if key in _KNOWN]
+    if severity is not Severity.ERROR:
+        read = hosts.VSCODE_KEYS if "vscode" in corpus.targets else ()
+        own = [] if "claude-code" in corpus.targets else [key for key in own if key not in read]
+    if own:
         yield Problem(
-            message=f"Only Claude Code reads {_named(own)}. {hosts.refused_by(hosts.STRICT)}",
-            fix="Leave it out of the copy for other hosts, or check with --target claude-code.",
+            message=f"Not every host reads {_named(own)}. {refused}",
+            fix="Leave it out of the copy for those hosts, or name your own host with --target.",
             at=(own[0],),
             parts=own,
             severity=severity,

@@ -17,7 +17,8 @@ def skill_field(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """A field of a skill's frontmatter is too long, or of the wrong kind.
 
     The specification allows 1,024 characters of `description` and 500 of `compatibility`. It makes
-    `metadata` a map of text and `allowed-tools` one string. Anthropic refuses XML tags.
+    `metadata` a map of text and `allowed-tools` one string. Anthropic refuses XML tags. An
+    `argument-hint` such as `[file]` is text only in quotes.
 
     Fix: Shorten it, and move the detail into the body.
     """
@@ -27,11 +28,22 @@ def skill_field(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     for key, limit in limits.items():
         if isinstance(value := fields.get(key), str) and len(value.strip()) > limit:
             message = f"`{key}` has {len(value.strip()):,} characters, and the limit is {limit:,}."
-            yield Problem(message=message, at=(key,), severity=strict)
+            fix = f"Cut {len(value.strip()) - limit:,} characters, and move the detail to the body."
+            yield Problem(message=message, fix=fix, at=(key,), severity=strict)
     for key, kind, wanted in (("compatibility", str, "text"), ("metadata", dict, "a map")):
         if fields.get(key) is not None and not isinstance(fields[key], kind):
             message = f"`{key}` is {show(fields[key])}, but must be {wanted}."
             yield Problem(message=message, fix=f"Write it as {wanted}.", at=(key,), severity=strict)
+    if isinstance(fields.get("argument-hint"), list | dict):
+        written = skill.written("argument-hint")
+        yield Problem(
+            message="YAML reads the brackets of `argument-hint` as a list, and hosts that want "
+            "text there drop the skill.",
+            fix=f"Write it in quotes: `argument-hint: {show(written, 200)}`.",
+            edit={"frontmatter": {"argument-hint": written}} if written else None,
+            at=("argument-hint",),
+            severity=Severity.WARNING,
+        )
     if tag := _TAG.search(skill.description):
         yield Problem(
             message=f"`description` holds the tag {tag[0]}. {hosts.refused_by(['anthropic'])}",
@@ -53,4 +65,4 @@ def _not_text(fields: dict[str, Any], corpus: Corpus) -> list[str]:
     metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
     loose = [f"metadata.{key}" for key, value in metadata.items() if not isinstance(value, str)]
     is_list = isinstance(fields.get("allowed-tools"), list) and "claude-code" not in corpus.targets
-    return loose + ["allowed-tools"] * is_list
+    return [*loose, "allowed-tools"] if is_list else loose

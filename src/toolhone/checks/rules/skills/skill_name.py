@@ -6,6 +6,7 @@ from typing import Any
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills import hosts
+from toolhone.checks.skills.markdown import slug
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
@@ -27,7 +28,18 @@ def skill_name(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     name, at = skill.fields.get("name"), ("name",)
     if fault := _fault(name) or _mismatch(skill):
         severity = hosts.severity(corpus, hosts.STRICT, Severity.ERROR)
-        yield Problem(message=f"`name` {fault}.", at=at, severity=severity)
+        folder = _folder(skill)
+        fits = not _fault(folder)
+        # Where the two are different names, only the author knows which is meant.
+        is_certain = fits and slug(str(name or folder)) == slug(folder)
+        other = "" if _fault(name) else f", or rename the folder to `{name}`"
+        yield Problem(
+            message=f"`name` {fault}.",
+            fix=f"Write `name: {folder}`{other}." if fits else "",
+            edit={"frontmatter": {"name": folder}} if is_certain else None,
+            at=at,
+            severity=severity,
+        )
     elif reserved := [word for word in hosts.RESERVED_WORDS if word in skill.name]:
         yield Problem(
             message=f"`name` holds the word `{reserved[0]}`. {hosts.refused_by(['anthropic'])}",
@@ -37,8 +49,12 @@ def skill_name(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
         )
 
 
+def _folder(skill: Skill) -> str:
+    return Path(os.path.abspath(skill.folder)).name  # noqa: PTH100
+
+
 def _mismatch(skill: Skill) -> str:
-    folder = Path(os.path.abspath(skill.folder)).name  # noqa: PTH100
+    folder = _folder(skill)
     names = {unicodedata.normalize("NFKC", name) for name in (folder, skill.name)}
     differs = len(names) > 1 and skill.path.name.lower() == "skill.md"
     return f"is `{shorten(skill.name)}`, but the folder is `{folder}`" if differs else ""

@@ -1,16 +1,20 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills import cues
-from toolhone.checks.skills.clauses import Order
-from toolhone.checks.skills.named_tools import known_tools
-from toolhone.checks.skills.procedure import procedures
-from toolhone.core.findings import Category, Severity
+from toolhone.checks.skills.procedure import Orders, procedures
+from toolhone.checks.wording.phrases import Phrases
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 
+_GOAL = Orders(
+    r"(?:your|the) (?:goal|job|task|mission) is|goal|do whatever|use (?:any|whatever) tools",
+    r"你的(?:目[标標]|任[务務])是|目[标標][是：]|想[办辦]法",
+)
+_CHOICE = Phrases(r"if|unless|otherwise|when|depending|prefer", r"如果|若|否[则則]|除非|[时時]")
 
-@rule(Category.SKILL, Severity.HINT)
+
+@rule(Category.SKILL, Severity.HINT, basis=Basis.LEAD)
 def skill_no_decisions(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """A skill sets a goal and hands over tools, but has no decision points.
 
@@ -24,15 +28,9 @@ def skill_no_decisions(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     Fix: Add the two or three choices that matter, each as "If ..., then ...; otherwise ...".
     """
     procedure = corpus.derive(procedures)[skill]
-    if len(procedure.steps) > 1 or procedure.mentions("when ") or procedure.find(cues.CONDITION):
-        return
-    if procedure.advice(cues.BRANCH):
-        return
-    titled = [b for b in procedure.directions if cues.GOAL_HEADING.search("".join(b.headings[-1:]))]
-    goals = procedure.orders(cues.GOAL) or [Order(b.text[:30].lower(), b) for b in titled]
-    acts = (procedure.orders(cue) for cue in (cues.CALL, cues.LOOP, cues.DELEGATE))
-    if goals and (any(acts) or procedure.find(cues.FREE_HAND) or known_tools(skill, corpus)):
-        yield Problem(
-            message=f"No rule says how to choose on the way to the goal: {goals[0].quoted}.",
-            at=goals[0].block.line,
-        )
+    if (
+        len(procedure.steps) < 2
+        and (goal := procedure.order(_GOAL))
+        and not procedure.line(_CHOICE)
+    ):
+        yield Problem(message=f"No rule says how to choose on the way to {goal}.", at=goal.line)

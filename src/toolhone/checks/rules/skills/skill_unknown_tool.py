@@ -2,14 +2,15 @@ import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.meaning.vocabulary import read
 from toolhone.checks.skills.markdown import Block
 from toolhone.checks.skills.named_tools import Named, named_tools
 from toolhone.checks.wording.phrases import word_set
+from toolhone.core.effects import verb_of
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.text import did_you_mean, listing
+from toolhone.core.tools import ToolSpec
 from toolhone.core.words import words
 
 _OF_HOSTS = word_set(
@@ -51,11 +52,10 @@ def _is_missing(named: Named, servers: set[str], corpus: Corpus) -> bool:
         return named.server in servers
     if not _TOOL_LIKE.fullmatch(name):
         return False
-    first, *rest = words(name)
-    is_akin = not nouns.isdisjoint(word.removesuffix("s") for word in rest)
+    is_akin = not nouns.isdisjoint(word.removesuffix("s") for word in words(name)[1:])
     if named.is_called:
         return is_akin or (bool(servers) and not named.server)
-    return named.is_used and is_akin and "-" not in name and bool(read(first)[0].verbs)
+    return named.is_used and is_akin and "-" not in name and bool(verb_of(ToolSpec({"name": name})))
 
 
 def _vocabulary(corpus: Corpus) -> tuple[set[str], set[str]]:

@@ -10,7 +10,7 @@ from toolhone.core.text import listing
 
 @rule(Category.SKILL, Severity.ERROR)
 def skill_unquoted_colon(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
-    """A value in the frontmatter has an unquoted colon, which is not valid YAML.
+    """A value in the frontmatter has an unquoted colon or bracket, which is not valid YAML.
 
     Claude Code forgives it, so the author sees nothing wrong. Other loaders drop the skill.
 
@@ -19,8 +19,9 @@ def skill_unquoted_colon(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     if skill.unquoted:
         keys = listing(f"`{key}`" for key in skill.unquoted)
         yield Problem(
-            message=f"An unquoted colon in {keys} is not valid YAML. Claude Code forgives it; "
+            message=f"Without quotes, {keys} is not valid YAML. Claude Code forgives it; "
             "other loaders drop the skill.",
+            edit={"frontmatter": {key: skill.fields.get(key) for key in skill.unquoted}},
             at=skill.unquoted[:1],
             parts=skill.unquoted,
             severity=hosts.severity(corpus, hosts.STRICT, Severity.ERROR),

@@ -11,8 +11,8 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.text import listing
 from toolhone.core.walk import walk
+from toolhone.scripts.shell import ENDINGS
 
-_SCRIPTS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1")
 # What tools find by its name.
 _BY_CONVENTION = re.compile(
     r"(?:^|/)(?:tests?/|eval(?:s?|uations?)/|test[_-]|__\w+__\.py|requirements|package-lock\.json"
@@ -45,7 +45,7 @@ def skill_unused_file(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     for path in _plugin_prompts(skill) if unused else ():
         content = library.text(path).content
         unused = [name for name in unused if name not in content]
-    has_code = any(name.endswith(_SCRIPTS) for name in bundle.files.keys() - unused)
+    has_code = any(name.endswith(ENDINGS) for name in bundle.files.keys() - unused)
     if unused and (skill.folder / ".git").exists():  # the rest of a repository is not the skill's
         unused = [name for name in unused if name.partition("/")[0] in BUNDLE_FOLDERS]
     sure = [
@@ -57,10 +57,16 @@ def skill_unused_file(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
         if names:
             yield Problem(
                 message=f"Nothing leads to {listing((f'`{n}`' for n in names), 'or', most=4)}.",
+                fix=f"Say in SKILL.md when to {_use(names[0])} `{names[0]}`"
+                + (" and each of the others, or delete them." if names[1:] else ", or delete it."),
                 at=bundle.files[names[0]].locate(),
                 parts=names,
                 severity=severity,
             )
+
+
+def _use(name: str) -> str:
+    return "run" if name.endswith(ENDINGS) else "use"
 
 
 def _unreached(bundle: Bundle) -> list[str]:
