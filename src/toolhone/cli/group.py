@@ -12,25 +12,36 @@ from toolhone import __version__
 from toolhone.cli.output import emit_json, say
 from toolhone.core.errors import ToolhoneError
 
-_COMMANDS = {
-    "check": "Audit tool definitions, skills and context budgets.",
-    "explain": "Say what a rule means and how to fix it.",
-    "probe": "Call a server's tools to see how they really fail.",
-    "review": "Have your coding agent judge what a program cannot.",
-    "fix": "Write repairs into the server's source, and prove them.",
-    "diff": "Say what changed between two versions, and whom it breaks.",
-    "install": "Give toolhone's skill to your coding agent.",
-    "logout": "Forget the sign-in to a remote server.",
-    "call": "Call one tool and show what a model would get.",
-    "draft": "Write a first suite of tasks.",
-    "run": "Run an agent on one task.",
-    "eval": "Measure how often an agent succeeds on a suite.",
-    "compare": "Say whether a change helped.",
-    "trace": "Learn from transcripts, and find the step that went wrong.",
-    "tune": "Repair descriptions and skills from failures, with proof.",
-    "serve": "Serve a toolset, or another server through an overlay.",
-    "kit": "Run a ready-made toolset from the shell.",
+_STEPS = {
+    "Read": {
+        "check": "Find faults in tools, skills and scripts, offline.",
+        "probe": "Call a server's tools to see how they really fail.",
+        "call": "Call one tool and show what a model would get.",
+        "explain": "Say what a rule means and how to fix it.",
+    },
+    "Judge": {
+        "review": "Have your coding agent find what a program cannot.",
+        "install": "Give toolhone's skill to your coding agent.",
+    },
+    "Repair": {
+        "fix": "Write repairs into the server's source, and prove them.",
+        "tune": "Find the wording that fixes a suite's failures.",
+    },
+    "Prove": {
+        "draft": "Write a first suite of tasks.",
+        "run": "Run an agent on one task.",
+        "eval": "Measure how often an agent succeeds on a suite.",
+        "compare": "Say whether a change helped.",
+    },
+    "Guard": {"diff": "Say what changed between two versions, and whom it breaks."},
+    "Learn": {"trace": "Learn from transcripts, and find the step that went wrong."},
+    "Ship": {
+        "serve": "Serve a toolset, or another server through an overlay.",
+        "kit": "Run a ready-made toolset from the shell.",
+        "logout": "Forget the sign-in to a remote server.",
+    },
 }
+_COMMANDS = [name for commands in _STEPS.values() for name in commands]
 _CHECK_DISK = "Check the path, its permissions and the disk."
 
 
@@ -70,8 +81,9 @@ class _LazyGroup(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+        for step, commands in _STEPS.items():
+            with formatter.section(step):
+                formatter.write_dl([(f"{name:<7}", text) for name, text in commands.items()])
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
