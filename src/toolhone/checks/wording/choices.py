@@ -24,9 +24,10 @@ _WEAK_CUE = r"(?i:either|(?:must|can|should) be)|^|^[^.]{0,100}?(?:[:：(（]| \
 _QUOTED = r"""[`'"“‘]{1,2}([\w.+-][\w .+/-]{0,39})[`'"”’]{1,2}"""
 _BARE = r"([A-Za-z0-9](?:[A-Za-z0-9_+-]|\.(?=\w)){0,39})"
 _GLOSS = r"(?: ?[(（][^()（）]{1,80}[)）])?"
-_BETWEEN = r"(?:, (?:or|and) | or | ?[,|、，] ?| ?或者? ?)"
+_BETWEEN = r"(?:, (?:or|and) | or | ?[,|/、，] ?| ?或者? ?)"
 _END = r"(?= ?(?:$|\.(?: |$)|[)\];。；）]|[,，]? ?(?:[Dd]efault|默认)))"
 _EXPLAINED = r"""(?<![\w`])[`'"]([\w-]{1,40})[`'"](?: ?[:=]| [-–—] | (?:for|to) | \()"""
+_FORMAT = r"(?i)(?:image|audio|video|text|application|yyyy|mm)/|/.*,|,.*/|^\w+,\w+$"  # or "lat,lon"
 _NOT_VALUES = word_set("id name url path email string number integer null omitted empty")
 
 _NUMBER = r"-?\d{1,3}(?:,\d{3})+(?!\d)|-?\d+(?:\.\d+)?"
@@ -47,7 +48,7 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
     A bare row of words counts after a cue such as "one of", or where the parameter's last word,
     `name`, is one such as `mode`. A row of examples does not.
     """
-    if not any(sign in text for sign in (",", " or ", "|", "、", "，", "或", "\n")):
+    if not any(sign in text for sign in (",", " or ", "|", "/", "、", "，", "或", "\n")):
         return []
     text = " ".join(text[:1500].split())
     weak = f"{_CUE}|{_WEAK_CUE}"
@@ -61,7 +62,8 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
         if row := _row(opening, value).search(text):
             values = re.findall(value + _GLOSS, re.sub(r" (?:or|and) |或者?", ",", row[1]))
             is_prose = value is _BARE and not _NOT_VALUES.isdisjoint(map(str.lower, values))
-            return [] if is_prose or _is_open(text) else list(dict.fromkeys(values))
+            is_format = value is _BARE and re.search(_FORMAT, row[1])
+            return [] if is_prose or is_format or _is_open(text) else list(dict.fromkeys(values))
     # Each value may be followed by what it does, as in a bulleted list.
     values = list(dict.fromkeys(re.findall(_EXPLAINED, text))) if is_choice else []
     return values if len(values) > 1 and not _is_open(text) else []

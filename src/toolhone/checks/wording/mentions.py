@@ -1,7 +1,8 @@
 """The identifiers that descriptions name, and those that exist."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from toolhone.checks.corpus import Corpus
@@ -19,17 +20,25 @@ _SIGN = re.compile(r"""[_`'"]|[a-z][A-Z]""")  # far quicker to look for
 
 class Mention(NamedTuple):
     name: str
-    before: str  # the word before it, in lower case, past any "the"
+    before: (
+        str  # the word before it, in lower case, past any "the"; in a row, that before the first
+    )
     after: str  # the rest of its line, in lower case
 
 
-def mentions(text: str) -> Iterator[Mention]:
+@lru_cache(maxsize=20_000)
+def mentions(text: str) -> Sequence[Mention]:
     """Quoted words, and words in snake_case or camelCase."""
-    for found in _IDENTIFIER.finditer(text) if _SIGN.search(text) else ():
-        lead = text[max(0, found.start() - 30) : found.start()].lower().split()
-        before = next((word for word in reversed(lead) if word != "the"), "")
-        after = text[found.end() : found.end() + 40].lower().partition("\n")[0]
-        yield Mention(found[1] or found[2], before.lstrip("("), after.strip())
+    found, before, end = [], "", 0
+    for match in _IDENTIFIER.finditer(text) if _SIGN.search(text) else ():
+        lead = text[max(end, match.start() - 30) : match.start()].lower().split()
+        if not end or lead not in (["or"], [","], [",", "or"]):
+            last = next((word for word in reversed(lead) if word not in ("the", "also")), "")
+            before = last.lstrip("(") if last.isascii() else last[-2:]
+        end = match.end()
+        after = text[end : end + 40].lower().partition("\n")[0]
+        found.append(Mention(match[1] or match[2], before, after.strip()))
+    return found
 
 
 def known_names(corpus: Corpus) -> frozenset[str]:

@@ -3,11 +3,11 @@ import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.choices import has_cue, listed_choices
+from toolhone.checks.wording.choices import CHOICE_NAMES, has_cue, listed_choices
 from toolhone.checks.wording.mentions import mentions
 from toolhone.checks.wording.phrases import sentences
 from toolhone.checks.wording.reading import Field, Reading, fault_of, reading
-from toolhone.core.findings import Category, Severity
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
@@ -24,6 +24,7 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     read = reading(tool, corpus)
     listed = {f: values for f in read.fields if (values := _choices(f, read, corpus))}
     if not listed:
+        yield from _leads(read)
         return
     enums = (
         f'"enum": {json.dumps(v, ensure_ascii=False)} to `{f.path}`' for f, v in listed.items()
@@ -40,9 +41,28 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     )
 
 
-def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
+def _leads(read: Reading) -> Iterator[Problem]:
+    """A bare row of words under any name may be choices, and may be prose."""
+    fields = [
+        field
+        for field in read.top
+        if " or " in field.about
+        and field.head not in CHOICE_NAMES
+        and _takes_any_string(field)
+        and len(listed_choices(field.about, name="mode")) > 2
+    ]
+    if fields:
+        one, many = "may list its choices in prose.", "may list their choices in prose."
+        yield fault_of(fields, one, many, basis=Basis.LEAD)
+
+
+def _takes_any_string(field: Field) -> bool:
     takes_text = field.is_a("string") or field.value.get("type") == "string"
-    if not takes_text or field.has("enum", "const", "pattern", "format"):
+    return takes_text and not field.has("enum", "const", "pattern", "format")
+
+
+def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
+    if not _takes_any_string(field):
         return []
     values = listed_choices(field.about or _told(field, read), name=field.head)
     default = field.schema.get("default")

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.phrases import Phrases, word_set
 from toolhone.checks.wording.reading import Reading, name_words, quoted, reading
-from toolhone.core.effects import verbs_of, worded_effect
+from toolhone.core.effects import says_it_deletes, verb_of, verbs_of
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import show
@@ -11,7 +11,7 @@ from toolhone.core.tools import ToolSpec
 
 _WRITES = word_set("""
     create insert update edit write upload send publish deploy install rename move delete remove
-    drop purge kill 创建 創建 更新 修改 上传 发送 删除 刪除
+    drop purge erase wipe kill 创建 創建 更新 修改 上传 发送 删除 刪除
 """)
 _OUTPUT = Phrases(
     r"(?:write|writes|save|saves|saved|written)(?: [\w']+){0,3} to (?:this|a|the|an?\w* \w+) file|"
@@ -36,10 +36,10 @@ def contradictory_hints(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     if hints.get("readOnlyHint") is True:
         if reason := _why_it_writes(reading(tool, corpus)):
             yield _problem("readOnlyHint", False, reason)
-        elif named_verb in _WRITES and described in _WRITES:
-            # What it "creates" may be only its reply.
-            is_sure = worded_effect(tool) == "destroy" or named_verb != "create"
-            reason = f"its name and its description say {named_verb}"
+        elif (verb := verb_of(tool)) in _WRITES or says_it_deletes(tool):
+            # What it "creates" may be only its reply, and a name's verb alone may be a noun.
+            is_sure = verb in _WRITES and described in _WRITES and verb != "create"
+            reason = f"it says {verb if verb in _WRITES else described or verb}"
             yield _problem("readOnlyHint", False, reason, is_sure=is_sure)
         elif hints.get("destructiveHint") is True:
             yield Problem(

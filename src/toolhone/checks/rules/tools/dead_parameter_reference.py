@@ -12,6 +12,7 @@ from toolhone.core.text import nearest
 from toolhone.core.tools import ToolSpec
 
 _HEADINGS = word_set("args: arguments: parameters: params: 参数: 参数： 參數：")
+_PASSES = word_set("use using set pass provide specify with")
 _OPTIONAL = re.compile(r"(?:^|\. )(\w+)(?: and (\w+))? (?:is|are) optional")
 
 
@@ -33,7 +34,7 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
         missing = [name for name in told if fold(name) not in spelt]
         dead |= {name: ("description",) for name in missing if name in corpus.derive(known_names)}
     for at, text in read.texts:
-        named_here = list(mentions(text))
+        named_here = mentions(text)
         # A text that names another tool may speak of that one's parameters.
         if corpus.tool_names.isdisjoint({mention.name for mention in named_here} - {tool.name}):
             dead |= {m.name: at for m in named_here if _is_parameter(m, read, corpus)}
@@ -80,11 +81,11 @@ def _is_parameter(mention: Mention, read: Reading, corpus: Corpus) -> bool:
         return False
     if any(field.is_a("object") and not field.has("properties") for field in read.fields):
         return False  # it may be a key of that object
-    if mention.after.startswith(("parameter", "argument", "参数")):
-        return mention.before in ("use", "set", "pass", "provide", "specify", "with", "using")
+    if mention.after.startswith(("parameter", "argument")):
+        return mention.before in _PASSES or name not in corpus.derive(known_names)
     is_switch = re.match(r"(?:=|to) ?(?:true|false)\b", mention.after)
-    if is_switch and mention.before in ("set", "pass", "use", "with"):
+    if is_switch and mention.before in _PASSES:
         return True
     # `page_size` for `pageSize`. The other way round it is often a field of the reply.
     is_misspelt = "_" in name and any(fold(name) == fold(field.name) for field in read.top)
-    return is_misspelt and mention.before in ("set", "pass", "use", "provide", "specify")
+    return is_misspelt and mention.before in _PASSES

@@ -13,7 +13,7 @@ from toolhone.core.text import nearest
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import stem
 
-_BEFORE = word_set("use call using calling invoke via see over unlike 使用 调用")
+_BEFORE = word_set("use call using calling invoke via see over unlike 使用 调用 調用 呼叫")
 _OFTEN_BEFORE = word_set("from by with of after before than run then first")
 
 
@@ -70,14 +70,17 @@ def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
         return False
     if meant := corpus.derive(_spellings).get(fold(name)):
         return meant != own and _style(name) == _style(meant)
-    if re.match(r"tool\b|工具", mention.after):
+    if re.match(r"tool\b|工具", mention.after) or (mention.before, mention.after[:5]) == (
+        "call",
+        "first",
+    ):
         return name[0].islower() and _style(name) in corpus.derive(_openings).values()
     if mention.after.startswith(("=", ":", "(", "param", "field")):
         return False
     openings = corpus.derive(_openings)
     is_verb = verbs_of(ToolSpec({"name": parts[0]}))[0] and _style(name) in openings.values()
     opens_alike = openings.get(parts[0]) == _style(name)
-    if mention.before in _BEFORE:
+    if mention.before in _BEFORE or mention.after.startswith(("first", "returns")):
         return opens_alike or bool(is_verb)
     return mention.before in _OFTEN_BEFORE and opens_alike and bool(is_verb)
 

@@ -15,7 +15,7 @@ _TARGET = Phrases(
     (?:subsequent|later|following) (?:\w+ )?(?:calls|operations|commands)|
     (?<=^)(?!get|return|retrieve|fetch|show|list|check)\w+ (?:\w+ )?the (?:current|selected) \w+
     """,
-    "(?:[当當]前|目前)(?:[选選]中|打[开開]|活[动動])|已[选選][中定]|上一?次[调調]用|[后後][续續](?:[调調]用|操作)",
+    "(?:[当當]前|目前)(?:[选選]中|打[开開]|活[动動])|[在从從对對](?:[当當]前|目前)|已[选選][中定]|上一?次[调調]用|[后後][续續](?:[调調]用|操作)",
 )
 
 
@@ -35,7 +35,9 @@ def hidden_target(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     read = reading(tool, corpus)
     found = next(_TARGET.scan(read.plain[:200]), None)
     takes_handle = any(field.required and field.head == "id" for field in read.top)
-    if found and not takes_handle and not any(found[0].split()[-1] in f.words for f in read.top):
+    if not found or (takes_handle and "call" not in found[0]):
+        return
+    if not any(found[0].split()[-1] in field.words for field in read.top):
         yield Problem(
             at=("description",), message=f"It says {show(found[0])}, and no argument names that."
         )

@@ -7,7 +7,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
 _EMPTY = word_set("""
-    tool my new function func fn handler helper util do it stuff thing things foo bar baz misc main
+    tool my function func fn handler helper util do it stuff thing things foo bar baz misc main
     process handle data action test temp tmp
 """)
 

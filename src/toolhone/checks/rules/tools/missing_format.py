@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.phrases import Phrases
+from toolhone.checks.wording.phrases import Phrases, word_set
 from toolhone.checks.wording.reading import Field, fault_of, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
+_NAMES = word_set("starttime endtime datefrom dateto startat endat dueat expiresat scheduledat")
 _FORMAT = Phrases(
     r"[^ ]*\d[^ ]*|iso\w*|rfc\w*|yyyy\w*|unix|epoch|format\w*|\w*seconds|natural|relative|e\.g",
     r"\d|格式|yyyy",
@@ -36,7 +37,5 @@ def missing_format(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 
 def _is_date(field: Field) -> bool:
-    is_named_so = field.head in ("date", "datetime", "deadline") or field.words in (
-        ("start", "time"), ("end", "time"), ("date", "from"), ("date", "to")
-    )  # fmt: skip
+    is_named_so = field.head in ("date", "datetime", "deadline") or "".join(field.words) in _NAMES
     return is_named_so and field.is_a("string")
