@@ -10,6 +10,7 @@ TOOL_RULES = "toolhone.checks.rules.tools"
 SKILL_RULES = "toolhone.checks.rules.skills"
 CONTEXT_RULES = "toolhone.checks.rules.context"
 PROBE_RULES = "toolhone.probe.rules"
+DIFF_RULES = "toolhone.contract.rules"
 RULE_PACKAGES = (TOOL_RULES, SKILL_RULES, CONTEXT_RULES)
 
 

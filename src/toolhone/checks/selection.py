@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from toolhone.checks.engine import PROBE_RULES, RULE_PACKAGES
+from toolhone.checks.engine import DIFF_RULES, PROBE_RULES, RULE_PACKAGES
 from toolhone.checks.targets import TARGETS
 from toolhone.core.config import Config
 from toolhone.core.errors import ToolhoneError
@@ -23,6 +23,7 @@ _CHECK: Schema = {
         "ignore": _NAMES,
         "targets": {"type": "array", "items": {"enum": list(TARGETS)}},
         "exclude": _NAMES,
+        "require_review": {"type": "boolean"},
         "fail_on": {"enum": list(FAIL_LEVELS)},
     },
     "additionalProperties": False,
@@ -119,7 +120,7 @@ def matches(name: str, patterns: Sequence[str]) -> bool:
 def _unknown_rule(names: Sequence[str]) -> str:
     if not names:
         return ""
-    packages = (*RULE_PACKAGES, PROBE_RULES)
+    packages = (*RULE_PACKAGES, PROBE_RULES, DIFF_RULES)
     known = [*map(str, Category), *(name for package in packages for name in rule_ids(package))]
     unknown = (name for name in names if name not in known)
     return " ".join(f"`{n}` is no rule or category.{did_you_mean(n, known)}" for n in unknown)

@@ -175,9 +175,10 @@ def _pair(found: Finding) -> str:
 def _changes(report: CheckReport, detailed: bool) -> list[str]:
     if not report.changes:
         return []
+    head = f"Since the baseline: {plural(len(report.changes), 'change')}"
     total = sum(change.tokens for change in report.changes)
-    shown = report.changes[: None if detailed else _MOST_ROWS]
-    return [
-        f"Since the baseline: {plural(len(report.changes), 'change')}, {total:+,} tokens",
-        *(f"  {c.change:<8} {c.kind} {c.name} ({c.tokens:+,})" for c in shown),
-    ]
+    lines = [f"{head}, {total:+,} tokens" if total else head]
+    for c in report.changes[: None if detailed else _MOST_ROWS]:
+        line = f"  {c.name}: {c.summary}" if c.summary else f"  {c.change:<8} {c.kind} {c.name}"
+        lines.append(f"{line} ({c.tokens:+,})" if c.tokens else line)
+    return lines

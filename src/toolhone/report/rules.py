@@ -2,7 +2,7 @@
 
 import textwrap
 
-from toolhone.checks.engine import CONTEXT_RULES, PROBE_RULES, SKILL_RULES, TOOL_RULES
+from toolhone.checks.engine import CONTEXT_RULES, DIFF_RULES, PROBE_RULES, SKILL_RULES, TOOL_RULES
 from toolhone.checks.targets import LIMITS, TARGETS
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Basis, Category
@@ -15,6 +15,7 @@ _GROUPS = {
     "check: skills": SKILL_RULES,
     "check: context and budgets": CONTEXT_RULES,
     "probe": PROBE_RULES,
+    "diff": DIFF_RULES,
     "trace stats": "toolhone.trace.rules",
     "kit deck check-svg": "toolhone.kits.svg_rules",
 }

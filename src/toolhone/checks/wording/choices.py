@@ -1,7 +1,7 @@
 """The values and the bounds that a parameter's description states."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from toolhone.checks.wording.phrases import Phrases, word_set
 
@@ -13,21 +13,29 @@ CHOICE_NAMES = word_set("""
 _OPEN = Phrases(
     r"e\.? ?g|such as|for instance|examples?|etc|like|includ\w+|and so on|and more|others?|"
     r"custom|common|separated|any|typically|usually",
-    "例如|比如|[（(，,：]如|示例|等|分隔|多[个個]",
+    "例如|比如|[(,:]如|示例|等|分隔|多[个個]",
 )
-_CUE = (
-    r"(?i:one of|(?:option|value|choice)s(?: are|(?=:))|"
-    r"(?:valid|allowed|possible|supported|accepted|available)(?: \w{1,20})?(?: are|(?=:)))"
-    r"|可[选選]值?[为為是有]?|取值[为為]?|只能[为為是]?|必[须須][为為是]"
+# With its punctuation in ASCII, Chinese needs few patterns of its own, and all compile quickly.
+_TO_ASCII = str.maketrans(
+    {"或": " or ", "者": "", "。": ". "}
+    | dict(zip("、，：；（）“”‘’", ",,:;()\"\"''", strict=True))
 )
-_WEAK_CUE = r"(?i:either|(?:must|can|should) be)|^|^[^.]{0,100}?(?:[:：(（]| \[)"
-_QUOTED = r"""[`'"“‘]{1,2}([\w.+-][\w .+/-]{0,39})[`'"”’]{1,2}"""
-_BARE = r"([A-Za-z0-9](?:[A-Za-z0-9_+-]|\.(?=\w)){0,39})"
-_GLOSS = r"(?: ?[(（][^()（）]{1,80}[)）])?"
-_BETWEEN = r"(?:, (?:or|and) | or | ?[,|/、，] ?| ?或者? ?)"
-_END = r"(?= ?(?:$|\.(?: |$)|[)\];。；）]|[,，]? ?(?:[Dd]efault|默认)))"
-_EXPLAINED = r"""(?<![\w`])[`'"]([\w-]{1,40})[`'"](?: ?[:=]| [-–—] | (?:for|to) | \()"""
-_FORMAT = r"(?i)(?:image|audio|video|text|application|yyyy|mm)/|/.*,|,.*/|^\w+,\w+$"  # or "lat,lon"
+_CUE = Phrases(
+    r"""
+    one of|(?:option|value|choice)s(?: are|(?=:))|
+    (?:valid|allowed|possible|supported|accepted|available)(?: \w{1,20})?(?: are|(?=:))
+    """,
+    "可[选選]值?[为為是有]?|取值[为為]?|只能[为為是]?|必[须須][为為是]",
+)
+_WEAK_CUE = r"\b(?:either|(?:must|can|should) be)\b"
+_OPENING = r"[:(]| \["  # within the first sentence
+_QUOTED = r"""[`'"]{1,2}([^`'",|()]{1,40})[`'"]{1,2}"""
+_BARE = r"(\w(?:[\w+-]|\.(?=\w)){0,39})"
+_GLOSS = r"(?: ?\([^()]{1,80}\))?"
+_BETWEEN = r"(?:, (?:or|and) | or | ?[,|/] ?)"
+_END = r"(?= ?(?:$|\.(?: |$)|[)\];]|,? ?(?:[Dd]efault|默认)))"
+_EXPLAINED = r"""(?a)(?<![\w`])[`'"]([\w-]{1,40})[`'"](?: ?[:=]| (?:-|for|to) | \()"""
+_FORMAT = r"(?:image|audio|video|text|application|yyyy|mm)/|/.*,|,.*/|^\w+,\w+$"  # or "lat,lon"
 _NOT_VALUES = word_set("id name url path email string number integer null omitted empty")
 
 _NUMBER = r"-?\d{1,3}(?:,\d{3})+(?!\d)|-?\d+(?:\.\d+)?"
@@ -48,39 +56,46 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
     A bare row of words counts after a cue such as "one of", or where the parameter's last word,
     `name`, is one such as `mode`. A row of examples does not.
     """
-    if not any(sign in text for sign in (",", " or ", "|", "/", "、", "，", "或", "\n")):
+    if not any(sign in text for sign in (",", " or ", "|", "/", "\n", "、", "，", "或")):
         return []
-    text = " ".join(text[:1500].split())
-    weak = f"{_CUE}|{_WEAK_CUE}"
-    is_choice = name in CHOICE_NAMES
-    for opening, value in (
-        (weak if is_choice or " or " in text or "|" in text else _CUE, _QUOTED),
-        (weak if is_choice else _CUE, _BARE),
-    ):
-        if value is _QUOTED and not any(quote in text for quote in "`'\"“‘"):
-            continue
-        if row := _row(opening, value).search(text):
-            values = re.findall(value + _GLOSS, re.sub(r" (?:or|and) |或者?", ",", row[1]))
-            is_prose = value is _BARE and not _NOT_VALUES.isdisjoint(map(str.lower, values))
-            is_format = value is _BARE and re.search(_FORMAT, row[1])
-            return [] if is_prose or is_format or _is_open(text) else list(dict.fromkeys(values))
-    # Each value may be followed by what it does, as in a bulleted list.
-    values = list(dict.fromkeys(re.findall(_EXPLAINED, text))) if is_choice else []
-    return values if len(values) > 1 and not _is_open(text) else []
-
-
-def _is_open(text: str) -> bool:
-    return "..." in text or "…" in text or _OPEN.search(text) is not None
+    text = text[:1500]
+    text = " ".join((text if text.isascii() else text.translate(_TO_ASCII)).split())
+    values = _values(text, name in CHOICE_NAMES)
+    is_open = len(values) < 2 or "..." in text or "…" in text or _OPEN.search(text)
+    return [] if is_open else values
 
 
 def has_cue(text: str) -> bool:
     """Whether `text` says that its list is whole, as "one of" does."""
-    return re.search(_CUE, text[:1500]) is not None
+    return _CUE.search(text) is not None
 
 
+def _values(text: str, is_choice: bool) -> list[str]:
+    has_quotes = any(quote in text for quote in "`'\"")
+    cues = [found.end() for found in _CUE.scan(text.lower())]
+    anywhere = cues
+    if is_choice or (has_quotes and (" or " in text or "|" in text)):
+        weak = re.finditer(_WEAK_CUE, text.lower())
+        openings = re.finditer(_OPENING, text[:100].partition(". ")[0])
+        anywhere = [*cues, 0, *(found.end() for found in (*weak, *openings))]
+    for value, starts in (
+        (_QUOTED, anywhere if has_quotes else []),
+        (_BARE, anywhere if is_choice else cues),
+    ):
+        if row := next((found[1] for at in starts if (found := _row(value).match(text, at))), ""):
+            values = re.findall(value + _GLOSS, re.sub(" (?:or|and) ", ",", row), re.ASCII)
+            is_prose = not _NOT_VALUES.isdisjoint(map(str.lower, values))
+            if value is _BARE and (is_prose or re.search(_FORMAT, row.lower())):
+                return []
+            return list(dict.fromkeys(values))
+    # Each value may be followed by what it does, as in a bulleted list.
+    return list(dict.fromkeys(re.findall(_EXPLAINED, text))) if is_choice and has_quotes else []
+
+
+@lru_cache(maxsize=10_000)
 def stated_maximum(text: str) -> tuple[int | float, str] | None:
     """The one upper bound that lower-case `text` states outright, and the word after it."""
-    if not any(digit in text for digit in "123456789"):
+    if not re.search("[1-9]", text):
         return None
     found = list(_MAXIMUM.scan(text))
     if len({match["top"] for match in found}) != 1 or _HEDGE.search(text):
@@ -90,6 +105,6 @@ def stated_maximum(text: str) -> tuple[int | float, str] | None:
 
 
 @cache
-def _row(opening: str, value: str) -> re.Pattern[str]:
+def _row(value: str) -> re.Pattern[str]:
     item = value.replace("(", "(?:", 1) + _GLOSS
-    return re.compile(rf"(?:{opening})[:：]? ?\[?({item}(?:{_BETWEEN}{item}){{1,60}}){_END}")
+    return re.compile(rf":? ?\[?({item}(?:{_BETWEEN}{item}){{1,200}}){_END}", re.ASCII)

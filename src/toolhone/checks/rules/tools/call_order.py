@@ -11,7 +11,8 @@ from toolhone.core.tools import ToolSpec
 _EARLIER = Phrases(
     r"""
     (?:must|need to) (?:first )?(?:call|run|use) \S+ (?:first|before)|must first (?:call|run)|
-    (?:only(?: works)?|call(?:ed)?(?: this)?) after|must be \w+ (?:first|before)|(?:call|run) \S+ (?:first|beforehand)|
+    (?:only(?: works)?|call(?:ed)?(?: this)?) after|must be \w+ (?:first|before)|
+    (?:call|run) \S+ (?:first|beforehand)|
     requires? (?:a |an )?(?:prior|previous|earlier)|must (?:be logged in|have been)
     """,
     "(?:必[须須]|需要?|[请請])先",

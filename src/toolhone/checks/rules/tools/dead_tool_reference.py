@@ -59,7 +59,8 @@ def _check(subject: Subject, texts: list[tuple[Pointer, str]], corpus: Corpus) -
 def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
     name, parts = mention.name, name_words(mention.name)
     if (
-        len(parts) < 2
+        mention.before == "no"
+        or len(parts) < 2
         or name.isupper()
         or parts[-1] in ("id", "ids")
         or name.endswith("_")
