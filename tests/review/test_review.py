@@ -20,6 +20,7 @@ SAME = {
     "fix": "Remove web_ingest.",
 }
 MODE = SAME | {"rule": "hidden-target", "subject": "draw", "related": [], "quote": "the mode set"}
+MODE["message"] = "No argument names the mode."
 
 
 class Project:
