@@ -154,7 +154,7 @@ def test_a_second_review_asks_only_about_a_change_and_what_it_touches(project):
     (second,) = project.briefs()
     assert asked_in(second) == ["web_fetch", "web_ingest"]
     assert SAME["message"] in second
-    assert len(second) < len(first) / 2
+    assert len(second) < len(first) / 3
 
     project.answer()
     assert project.json("check", "tools.json")["review"]["unreviewed"] == []

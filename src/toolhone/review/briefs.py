@@ -21,7 +21,7 @@ from toolhone.review.memory import Recalled, Stored
 
 PART_SIZE = 80_000  # characters, or about 20,000 tokens
 
-_FEW = 3  # changed items, up to which the questions are given in short
+_FEW = 3  # changed items, up to which a change is small
 _TEXT: Schema = {"type": "string"}
 _SAID: Schema = {"type": "string", "minLength": 1}
 _FINDING: Schema = {
@@ -139,13 +139,13 @@ class Part:
         return Brief("\n\n".join(filter(None, paragraphs)), data, self.form)
 
     def _questions(self, raised: set[str]) -> str:
-        """A small change to what was reviewed gets each rule's summary in place of its question."""
+        """For a small change to reviewed text, only the rules in doubt are spelt out."""
         is_small = len(self.asked) <= _FEW and set(self.asked).isdisjoint(self.recalled.new)
-        is_small &= not self.afresh
-        lines = [
-            f"- {rule.id}: {rule.summary if is_small and rule.id not in raised else rule.question}"
-            for rule in questions(self.scope).values()
-        ]
+        rules = questions(self.scope)
+        short = [name for name in rules if is_small and not self.afresh and name not in raised]
+        lines = [f"- {name}: {rule.question}" for name, rule in rules.items() if name not in short]
+        if short:
+            lines.append(f"- These, each named for its fault: {', '.join(short)}")
         return "\n".join(["The rules:", *lines])
 
     def _where(self, source_dir: Path | None) -> str:
