@@ -1,4 +1,4 @@
-"""A local server that speaks OpenAI's and Anthropic's streaming APIs from a script."""
+"""A local server that speaks the APIs of OpenAI, Anthropic and Ollama from a script."""
 
 import json
 import threading
@@ -109,8 +109,13 @@ class _Handler(BaseHTTPRequestHandler):
             self._begin(step.code, kind | step.headers)
             self.wfile.write(data)
             return
-        self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
         parts = step if isinstance(step, list | tuple) else [step]
+        if speak is _ollama:
+            data = json.dumps(_ollama(parts)).encode()
+            self._begin(200, {"content-type": "application/json", "content-length": len(data)})
+            self.wfile.write(data)
+            return
+        self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
         for event in step.events if isinstance(step, Raw) else speak(parts, len(mock.requests)):
             if event is CUT:
                 self.close_connection = True
@@ -228,4 +233,20 @@ def _item(part, call_id):
     return {"type": "message", "role": "assistant", "content": [content]}
 
 
-_APIS = {"completions": _openai, "messages": _anthropic, "responses": _responses}
+def _ollama(parts):
+    message = {"content": "", "thinking": "", "tool_calls": []}
+    for part in parts:
+        if isinstance(part, str):
+            message["content"] += part
+        elif isinstance(part, Thinking):
+            message["thinking"] += part.text
+        elif isinstance(part, Call):
+            function = {"name": part.name, "arguments": part.arguments}
+            message["tool_calls"].append({"function": function})
+        else:
+            part()
+    counts = {"prompt_eval_count": 14, "eval_count": 5}
+    return {"message": message, "done": True, "done_reason": "stop", **counts}
+
+
+_APIS = {"chat": _ollama, "completions": _openai, "messages": _anthropic, "responses": _responses}

@@ -48,7 +48,8 @@ def request_options(model: Model, **chosen: Any) -> dict[str, Any]:
 
 def is_greedy(model: Model, temperature: float | None) -> bool:
     """Whether the same prompt always gets the same reply, so that trials cannot differ."""
-    return request_options(model, temperature=temperature).get("temperature") == 0
+    options = request_options(model, temperature=temperature)
+    return options.get("temperature") == 0 and "agent_version" not in options  # agents take none
 
 
 async def ask(

@@ -29,6 +29,7 @@ class Endpoint:
     sdk_headers: bool = False
     target: str | None = None
     images: bool = True
+    allow_writes: bool = False  # for an agent that cannot be kept from it
     defaults: Mapping[str, Any] = field(default_factory=dict)
     concurrency: int = 8
     patient: bool = False  # whether to wait for a reply however long it takes
@@ -44,12 +45,14 @@ class Provider:
     key_variable: str | None = None
     target: str | None = None  # the portability target whose limits its own service has
     images: bool = True  # whether its models may be sent any
+    check: Callable[[str], object] = lambda name: None  # raises if that model cannot be opened
 
     def endpoint(self, name: str, base_url: str | None) -> Endpoint:
         """Raises what can be known with no request: a wrong address, or a missing key."""
         if base_url and not self.base_url:
             fix = "Name the model that the server has, as in `--model openai:NAME`."
             raise ToolhoneError("USAGE", f"--base-url does not apply to `{name}`.", fix)
+        self.check(name)
         preset = os.environ.get(self.address_variable or "", "").strip()
         address = base_url or preset or self.base_url
         origin = address and _origin(address, "--base-url" if base_url else self.address_variable)
@@ -70,7 +73,7 @@ class Provider:
             key=key,
             key_variable=variable,
             sdk_headers=bool(self.address_variable) and address == (preset or self.base_url),
-            target=self.target if is_own else None,
+            target=self.target if is_own or not base_url else None,
             images=self.images,
         )
 

@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -42,11 +43,14 @@ def check_model(name: str | None, base_url: str | None = None) -> None:
 
 
 @asynccontextmanager
-async def open_model(name: str | None = None, base_url: str | None = None) -> AsyncIterator[Model]:
+async def open_model(
+    name: str | None = None, base_url: str | None = None, *, allow_writes: bool = False
+) -> AsyncIterator[Model]:
     """Open a model for any number of runs. A hosted one is sent nothing until it is asked."""
     name = name or DEFAULT_MODEL
     provider = provider_of(name)
-    async with provider.connect(provider.endpoint(name, base_url)) as model:
+    endpoint = replace(provider.endpoint(name, base_url), allow_writes=allow_writes)
+    async with provider.connect(endpoint) as model:
         yield model
 
 
