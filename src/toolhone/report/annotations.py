@@ -11,6 +11,7 @@ from toolhone.core.findings import Finding, Severity
 from toolhone.core.text import printable
 from toolhone.report.findings import headline
 
+_MANIFESTS = ("toolhone.toml", "pyproject.toml", "package.json", "go.mod", "README.md")
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
@@ -35,7 +36,7 @@ def github(findings: Sequence[Finding]) -> list[str]:
     lines = []
     for found in findings:
         fields = {"title": found.rule}
-        if file := _file(found):
+        if file := _file(found.location.path):
             fields |= {"file": file.as_posix(), "line": str(found.location.line or 1)}
         head = ",".join(
             f"{key}={_escape(value).replace(':', '%3A').replace(',', '%2C')}"
@@ -47,15 +48,17 @@ def github(findings: Sequence[Finding]) -> list[str]:
 
 
 def _result(found: Finding) -> dict[str, Any]:
-    place: dict[str, Any] = {"logicalLocations": [{"name": found.subject}]}
-    if file := _file(found):
-        uri = file.as_uri() if file.is_absolute() else quote(file.as_posix(), errors="replace")
-        place["physicalLocation"] = {
-            "artifactLocation": {"uri": uri},
-            "region": {"startLine": found.location.line or 1},
-        }
-    identity = ascii((found.rule, found.subject, found.related, found.parts))
     text = printable(f"{headline(found)} Fix: {found.fix}")
+    file, line = _file(found.location.path), found.location.line
+    if file is None:
+        file, line = _stand_in(found.location.path), None
+        text += " (Its line in the source is not known.)"
+    uri = file.as_uri() if file.is_absolute() else quote(file.as_posix(), errors="replace")
+    place = {
+        "logicalLocations": [{"name": found.subject}],
+        "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}},
+    }
+    identity = ascii((found.rule, found.subject, found.related, found.parts))
     return {
         "ruleId": found.rule,
         "level": "note" if found.severity is Severity.HINT else found.severity.value,
@@ -66,9 +69,16 @@ def _result(found: Finding) -> dict[str, Any]:
     }
 
 
-def _file(found: Finding) -> Path | None:
-    """The finding's file, from the working folder where it is inside it. A server has none."""
-    path = Path(found.location.path)
+def _stand_in(server: str) -> Path:
+    """GitHub refuses the whole upload if one result has no file, so a server's script stands in."""
+    files = (_file(word.partition(":")[0]) for word in (*server.split()[::-1], *_MANIFESTS))
+    inside = (file for file in files if file and file.suffix and not file.is_absolute())
+    return next(inside, Path(_MANIFESTS[0]))
+
+
+def _file(written: str) -> Path | None:
+    """From the working folder, where it is inside it. A server's label is no file."""
+    path = Path(written)
     try:
         if not path.is_file():
             return None

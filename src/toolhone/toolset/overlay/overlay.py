@@ -13,7 +13,7 @@ from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_text
 from toolhone.core.parameters import properties
 from toolhone.core.text import did_you_mean, listing, show
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper
 from toolhone.core.validation import Validator, refuse, require_valid
 from toolhone.core.yaml_text import dump_yaml
 from toolhone.toolset.arguments import require_arguments, validator_if_usable
@@ -159,11 +159,11 @@ def _no_tool(name: str, known: Mapping[str, ToolSpec]) -> str:
     return f"The source has no tool `{name}`.{advice}"
 
 
-class _Overlaid:
+class _Overlaid(Wrapper):
     """It enforces what the overlay changes, and passes every other call on as it came."""
 
     def __init__(self, source: ToolSource, overlay: Overlay) -> None:
-        self._source = source
+        super().__init__(source)
         self._overlay = overlay
         self._shown: dict[str, _Tool] = {}
         self._edited: dict[str, _Tool] = {}  # by original name

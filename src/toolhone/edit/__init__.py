@@ -1,0 +1,1 @@
+"""Find a tool's definition in source code, and change it there."""
