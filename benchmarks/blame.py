@@ -1,7 +1,10 @@
-"""How often `blame` names the right step: on planted faults, and on AgentRx's labelled runs.
+"""What offline `blame` says: of planted faults, and of AgentRx's labelled runs.
 
 Faults are planted in tau-bench's passing runs. Blame is told only that the run failed. It may see
 other passing trials of the task, which real sampling made different, but never the original.
+
+Usage: python benchmarks/blame.py [airline | REPLIES...]
+REPLIES are a model's answers to `trace blame --brief` on AgentRx's runs, and are scored too.
 """
 
 import copy
@@ -16,8 +19,10 @@ from pathlib import Path
 
 from harness import data, verdict
 
-from toolhone.trace.blame import blame
-from toolhone.trace.select import load_runs
+from toolhone.trace.blame import blame, suspects_of
+from toolhone.trace.judge import FORM, verify
+from toolhone.trace.redaction import Redactor
+from toolhone.trace.select import cases_of, load_runs
 
 WRITES = ("book_", "cancel_", "update_", "send_", "modify_", "return_", "exchange_")
 IDENTIFIER = re.compile(r"\b(?=\w*\d)(?:[A-Z0-9]{6,10}|\w+_\d{4,})\b")
@@ -128,7 +133,7 @@ def events_of(messages):
 
 
 def planted(name, seed=0):
-    """For each planted fault: its kind, and the rank that blame gave its step, or None."""
+    """For each planted fault: its kind, and its step, and what blame found."""
     trials = [t for t in json.loads(gzip.decompress(data(name).read_bytes())) if t["reward"] == 1]
     events = [events_of(trial["traj"]) for trial in trials]
     rng = random.Random(seed)
@@ -141,45 +146,53 @@ def planted(name, seed=0):
                 step = fault(messages, rng) + 1
             except IndexError:
                 continue
-            yield fault.__name__, rank_of(step, blame(events_of(messages), passing))
+            yield fault.__name__, step, blame(events_of(messages), passing)
 
 
-def rank_of(step, suspects):
-    return next((rank for rank, suspect in enumerate(suspects, 1) if suspect.step == step), None)
+def report(label, found):
+    """Print a table by kind, and return how many steps were named and how many rightly."""
+    runs, listed, named, right = Counter(), Counter(), Counter(), Counter()
+    for kind, step, suspects in found:
+        blamed = [suspect.step for suspect in suspects if not suspect.is_guess]
+        for key in (kind, "all"):
+            runs[key] += 1
+            listed[key] += any(suspect.step == step for suspect in suspects)
+            named[key] += bool(blamed)
+            right[key] += blamed == [step]
+    print(f"{label}\n  {'':18} runs  listed  named  right")
+    for kind in sorted(runs, key=lambda kind: (kind == "all", kind)):
+        print(f"  {kind:18} {runs[kind]:4} {listed[kind]:7} {named[kind]:6} {right[kind]:6}")
+    return named["all"], right["all"]
 
 
-def report(label, ranks):
-    runs, first = Counter(kind for kind, _ in ranks), Counter(k for k, rank in ranks if rank == 1)
-    print(label)
-    for kind in sorted(runs):
-        print(f"  {kind:18} {first[kind]:3} of {runs[kind]:3} first")
-    top_three = sum(rank in (1, 2, 3) for _, rank in ranks)
-    print(f"  {'all':18} {first.total():3} of {len(ranks):3} first, {top_three} in the top three")
-
-
-def labelled():
-    """The rank of each root cause that AgentRx's authors marked. No gold action is read."""
+def labelled(replies=()):
+    """Each root cause that AgentRx's authors marked, and what blame found."""
     folder = data("traces/attribution/agentrx")
-    runs = {run.setup.task_id: run for run in load_runs([folder / "tau-retail-failed-29.json.gz"])}
+    runs = load_runs([folder / "tau-retail-failed-29.json.gz"])
+    runs = list(map(Redactor(runs).run, runs))
+    cases, names = cases_of(runs, runs), {run.setup.task_id: run.name for run in runs}
+    judged = verify(FORM.read_files(replies), cases).steps
     for label in json.loads((folder / "labels.json").read_text()):
         steps = {failure["failure_id"]: failure["step_number"] for failure in label["failures"]}
-        step, events = (
-            steps[label["root_cause"]["failure_id"]],
-            runs[str(label["trajectory_id"])].events,
-        )
-        at_fault = events[step]  # the `start` event comes before step 1
-        yield "call" if at_fault.calls else at_fault.kind, rank_of(step, blame(events))
+        step, name = steps[label["root_cause"]["failure_id"]], names[str(label["trajectory_id"])]
+        at_fault = next(each.event for each in cases[name].steps if each.number == step)
+        kind = "call" if at_fault.calls else at_fault.kind
+        yield kind, step, suspects_of(cases[name], judged.get(name))
 
 
-def main():
-    airline = list(planted("traces/tau-bench/gpt-4o-airline.json.gz"))
-    report("Planted in airline runs", airline)
-    retail = list(planted("traces/attribution/agentrx/tau-retail-100.json.gz"))
-    report("Planted in retail runs", retail)
-    report("AgentRx, by the kind of step that was labelled", list(labelled()))
-    share = sum(rank == 1 for _, rank in airline + retail) / len(airline + retail)
-    return verdict("Planted faults named first", share, at_least=0.9)
+def main(*replies):
+    counts = [report("Planted in airline runs", planted("traces/tau-bench/gpt-4o-airline.json.gz"))]
+    if replies != ("airline",):
+        retail = planted("traces/attribution/agentrx/tau-retail-100.json.gz")
+        counts.append(report("Planted in retail runs", retail))
+        report("AgentRx offline, by the kind of step that was labelled", labelled())
+    named, right = map(sum, zip(*counts, strict=True))
+    holds = verdict("Right, where a planted fault's run has a blame", right / named, at_least=0.8)
+    if replies and replies != ("airline",):
+        _, right = report("AgentRx with the replies", labelled(list(map(Path, replies))))
+        holds &= verdict("Labelled steps that the replies name", right, at_least=13)
+    return holds
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    sys.exit(0 if main(*sys.argv[1:]) else 1)

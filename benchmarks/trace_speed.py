@@ -1,6 +1,7 @@
 """`trace stats` on Claude Code logs, against claude-code-log, ccusage and bare parsing.
 
-The logs are real sessions, copied with fresh ids so that no reader can drop them as repeats.
+The logs are real sessions, copied with fresh ids so that no reader can drop them as repeats. The
+log of many small calls has a real session's rows, each with a short made-up call or result.
 Usage: python benchmarks/trace_speed.py [MB for the race] [MB for the memory check]
 """
 
@@ -27,6 +28,35 @@ decode = msgspec.json.Decoder().decode
 paths = pathlib.Path(sys.argv[1]).rglob("*.jsonl")
 print(sum(bool(decode(line)) for path in paths for line in path.open("rb")))
 """
+LOADS = """
+import sys, json
+print(sum(bool(json.loads(line)) for line in open(sys.argv[1], "rb")))
+"""
+
+
+def write_small_calls(path, calls):
+    """A mix of the agent's tools, an MCP server's and a script. One call in twenty fails."""
+    sample = data("traces/samples/claude-code/v2.1.17-permission-denials.jsonl")
+    rows = [json.loads(line) for line in sample.read_text("utf-8").splitlines()]
+    asked, answered = (
+        next(r for r in rows if f"'tool_{kind}'" in str(r)) for kind in ("use", "result")
+    )
+    with path.open("w") as log:
+        for n in range(calls):
+            name, arguments = [
+                ("Read", {"file_path": f"/app/src/part{n}.py"}),
+                ("Bash", {"command": f"git log -n {n}" if n % 10 else "python scripts/a.py list"}),
+                ("mcp__shop__search", {"query": f"green tea {n}"}),
+                ("mcp__shop__get_order", {"order_id": f"A{n}"}),
+                ("mcp__shop__get_order", {"order_id": f"B{n}"}),
+            ][n % 7 % 5]
+            call_id, text = f"toolu_{n:024}", f"Order {n} has shipped."
+            call = {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
+            result = {"type": "tool_result", "tool_use_id": call_id, "content": text}
+            asked["message"] |= {"id": f"msg_{n:024}", "content": [call]}
+            answered["message"]["content"] = [result | {"is_error": n % 20 == 0}]
+            for row in (asked, answered | {"toolUseResult": text}):
+                print(json.dumps(row), file=log)
 
 
 def write_logs(folder, megabytes):
@@ -87,6 +117,16 @@ def speed(home, megabytes):
     )
 
 
+def small_calls(home, calls=100_000):
+    write_small_calls(log := home / "small.jsonl", calls)
+    costs = race({"ours": stats(log), "floor": [sys.executable, "-c", LOADS, log]}, rounds=3)
+    ours, floor = counted(costs["ours"], calls).cpu, costs["floor"].cpu
+    print(
+        f"{calls:,} small calls: {ours:.2f} s of CPU, and {floor:.2f} s for json.loads of each line"
+    )
+    return verdict("Time against json.loads", ours / floor, at_most=2)
+
+
 def memory(home, megabytes):
     calls = write_logs(logs := home / "large", megabytes)
     many = counted(measure(stats(logs)), calls)
@@ -107,7 +147,8 @@ def memory(home, megabytes):
 
 def main(raced=200, large=1000):
     with tempfile.TemporaryDirectory() as folder:
-        return all([speed(Path(folder), raced), *memory(Path(folder), large)])
+        home = Path(folder)
+        return all([speed(home, raced), small_calls(home), *memory(home, large)])
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ def test_redaction_masks_keys_and_addresses_wherever_they_are(tmp_path):
     ]
     trials = [trial(user(f"My key is {key}"), *turns, task="bob@example.org")]
     secrets = ("ghp_a1", "example.org", "hunter")
-    assert all(secret in page_of(tmp_path, trials).read_text("utf-8") for secret in secrets)
+    plain = page_of(tmp_path, trials).read_text("utf-8")
+    assert [secret for secret in secrets if secret in plain] == ["example.org"]
     page = page_of(tmp_path, trials, "--redact").read_text("utf-8")
     assert not any(secret in page for secret in secrets)
     assert "with the same result" not in page  # three addresses are still three
@@ -30,7 +31,7 @@ def test_redaction_masks_keys_and_addresses_wherever_they_are(tmp_path):
 def test_a_secret_that_one_call_labels_is_masked_everywhere(tmp_path):
     login = uses("login", "Welcome, s3same", auth={"password": "s3same", "secret": [90210555]})
     trials = [trial(user("Try s3same or 90210555"), login, uses("login", password="text"))]
-    page = page_of(tmp_path, trials, "--redact").read_text("utf-8")
+    page = page_of(tmp_path, trials).read_text("utf-8")
     assert "s3same" not in page
     assert "90210555" not in page
 

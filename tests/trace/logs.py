@@ -1,8 +1,11 @@
 """Small transcripts, written in a line or two."""
 
 import json
+import sqlite3
+from contextlib import closing
 from itertools import count
 
+from toolhone.trace.outline import outline
 from toolhone.trace.select import load_runs
 from toolhone.trace.stats import Filters, Stats
 from toolhone.trace.transcripts import Transcripts
@@ -76,6 +79,29 @@ def codex_call(call_id, name, output, total):
     ]
 
 
+def tool_part(name, output="ok", status="completed", **metadata):
+    """A call and its result, as opencode keeps them."""
+    state = {"status": status, "input": {}, "output": output, "metadata": metadata}
+    return {"type": "tool", "tool": name, "callID": name, "state": state}
+
+
+def opencode_session(path, session, folder, *parts, parent=None):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript("""
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE IF NOT EXISTS session (id, parent_id, directory, time_created);
+            CREATE TABLE IF NOT EXISTS message (id, session_id, time_created, data);
+            CREATE TABLE IF NOT EXISTS part (id, message_id, session_id, data);
+        """)
+        database.execute("INSERT INTO session VALUES (?, ?, ?, 1)", [session, parent, str(folder)])
+        info = json.dumps({"role": "assistant", "tokens": {"output": 5}})
+        database.execute("INSERT INTO message VALUES (?, ?, 1, ?)", [session, session, info])
+        rows = [(n, session, session, json.dumps(part)) for n, part in enumerate(parts)]
+        database.executemany("INSERT INTO part VALUES (?, ?, ?, ?)", rows)
+    return path
+
+
 def span(span_id, parent, start, status=0, **attributes):
     values = [
         {
@@ -103,3 +129,13 @@ def stats_of(path, follow=True, offered=(), **filters):
 
 def calls_of(stats):
     return {tool.name: tool.counts.calls for tool in stats.tools}
+
+
+def sub_agent_calls(events):
+    """For each call that began a sub-agent, the tools that the sub-agent called."""
+    return {
+        use.call.name: [inner.call.name for step in start.below for inner in step.uses]
+        for step in outline(events)
+        for use in step.uses
+        for start in use.agents
+    }

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.scripted import ScriptedModel, call
@@ -5,8 +7,10 @@ from tests.support import tool
 from tests.trace.logs import events_of, save, says, trial, user, uses
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event, Failure, Setup, SkillText, Text, Thinking, Verdict
-from toolhone.trace.blame import blame
-from toolhone.trace.judge import opinion_of
+from toolhone.core.tools import ToolSpec
+from toolhone.trace.blame import blame, suspects_of
+from toolhone.trace.case import Case
+from toolhone.trace.judge import answers_from, brief_for, verify
 from toolhone.trace.suspects import Cause
 
 ASK = user("Cancel my tea order, please.")
@@ -14,6 +18,14 @@ LOOK = uses("list_orders", '[{"id": "A1001", "item": "tea"}, {"id": "A1002", "it
 CANCEL = uses("cancel_order", order_id="A1001")
 DONE = says("Your order has been cancelled.")
 GOOD = (ASK, LOOK, CANCEL, DONE)
+
+
+def facts(suspects):
+    return [(suspect.step, found.signal) for suspect in suspects for found in suspect.evidence]
+
+
+def blamed(suspects):
+    return [suspect.step for suspect in suspects if not suspect.is_guess]
 
 
 @pytest.fixture
@@ -46,15 +58,14 @@ def run(tmp_path):
         ),
     ],
 )
-def test_each_signal_finds_its_step_with_no_verdict_to_go_by(run, turns, step, signal):
-    first = blame(run(*turns))[0]
-    assert (first.step, first.evidence[0].signal) == (step, signal)
+def test_each_fact_finds_its_step_with_no_verdict_to_go_by(run, turns, step, signal):
+    assert (step, signal) in facts(blame(run(*turns)))
 
 
 def test_a_right_run_and_a_recovered_error_raise_no_alarm(run):
     stumble = uses("cancel_order", "Error: 503", order_id="A1001")
     history = says("That order was created in May.")
-    assert blame(run(ASK, LOOK, history, stumble, CANCEL, DONE))[0].score < 0.2
+    assert blame(run(ASK, LOOK, history, stumble, CANCEL, DONE)) == []
 
 
 def test_running_the_tests_again_after_each_edit_is_no_loop(run):
@@ -88,9 +99,9 @@ def test_another_tool_than_a_passing_trial_used_is_a_confused_pair(run):
     assert first.cause == Cause("confused_pair", "cancel_order", "delete_order")
 
 
-def test_the_earlier_of_two_faults_comes_first(run):
+def test_the_earlier_of_two_faults_is_blamed(run):
     guess = uses("get_order", "Error: not found", order_id="B7777")
-    assert [s.step for s in blame(run(ASK, guess, says("It is on its way.")))] == [2, 4]
+    assert blamed(blame(run(ASK, guess, says("It has been sent.")))) == [2]
 
 
 def graded(blocks, failure, skill=""):
@@ -148,25 +159,66 @@ def test_a_failed_expectation_leads_to_the_text_that_covers_it(events, cause, te
     assert first.reasoning == (first.event.thinking or first.event.text)
 
 
-async def test_a_judge_decides_where_the_signals_are_weak(run):
-    events = run(*GOOD)
-    opinion = await opinion_of(ScriptedModel("**Step 2**: it looked too soon."), events)
-    first = blame(events, opinion=opinion)[0]
-    assert (first.step, first.evidence[0].message) == (2, "scripted says: it looked too soon.")
-    assert await opinion_of(ScriptedModel("Step 99: no such"), events) is None
+def test_a_wrong_change_that_was_talked_over_proves_nothing_and_one_against_the_talk_does(run):
+    def talked(order):
+        wrong = uses("cancel_order", order_id="A1002")
+        return run(ASK, LOOK, says(f"Shall I cancel {order}?"), user("Yes"), wrong, DONE)
+
+    agreed = blame(talked("A1002"), [run(*GOOD)])
+    assert (blamed(agreed), facts(agreed)) == ([], [(6, "divergence")])
+    assert blamed(blame(talked("A1001"), [run(*GOOD)])) == [6]
 
 
-async def test_a_run_too_long_for_the_judge_is_cut_shorter_and_holds_no_key(run):
+def test_the_actions_that_a_task_lists_show_what_was_wrong_and_what_is_missing(tmp_path):
+    actions = [
+        {"name": "cancel_order", "kwargs": {"order_id": "A1002"}},
+        {"name": "return_items", "kwargs": {"ids": ["b", "a"]}},
+        {"name": "send_voucher", "kwargs": {"amount": 5}},
+    ]
+    given = trial(ASK, LOOK, CANCEL, uses("return_items", ids=["a", "b"]), says("Bye"))
+    given["info"] = {"task": {"actions": actions, "outputs": ["12.50"]}}
+    suspects = blame(events_of(save(tmp_path / "t.json", [given])))
+    assert facts(suspects) == [(4, "divergence"), (8, "divergence"), (8, "expectation")]
+
+
+def test_a_call_that_breaks_its_schema_is_blamed_only_if_it_failed_for_good(run):
+    tools = [ToolSpec(tool("cancel_order", order_id="The order."))]
+    bad = uses("cancel_order", "Error: invalid", order_id=7)
+    assert blamed(blame(run(ASK, bad, says("Sorry.")), tools=tools)) == [2]
+    mended = blame(run(ASK, LOOK, bad, CANCEL, DONE), tools=tools)
+    assert (blamed(mended), facts(mended)[0]) == ([], (4, "invalid_call"))
+
+
+def answer(step, quote, run="r"):
+    return {"runs": [{"run": run, "step": step, "quote": quote, "reason": "Too soon."}]}
+
+
+def test_a_models_step_is_blamed_only_if_it_quotes_that_step(run):
+    cases = {"r": Case(run(*GOOD))}
+    wrong = [answer(2, "been cancelled"), answer(99, "tea"), answer(6, ""), answer(6, "Your", "x")]
+    assert (verify(wrong, cases).steps, len(verify(wrong, cases).dropped)) == ({}, 4)
+    judged = verify([answer(4, '{"order_id": "A1001"}')], cases).steps["r"]
+    (top,) = suspects_of(cases["r"], judged)
+    assert (top.step, top.basis, top.cause) == (4, "judged", Cause("description", "cancel_order"))
+
+
+def test_a_brief_has_the_facts_both_ends_of_a_long_result_and_a_shared_prompt_once(run):
+    system = [{"role": "system", "content": "Be kind. " * 100}]
+    case = Case(run(system, ASK, uses("pay", f"Error: {'x ' * 9000}card expired"), DONE))
+    text = brief_for({"a": case, "b": case}).text
+    assert text.count("Be kind.") == 100
+    assert text.count("card expired") == text.count("Step 5, ignored_error") == 2
+
+
+async def test_a_run_too_long_for_the_model_is_cut_shorter(run):
     def reply(prompt):
-        too_long = len(prompt.history[0].text) > 1000
-        return ToolhoneError("CONTEXT_TOO_LONG", "", "") if too_long else "Step 2: this"
+        if len(prompt.history[0].text) > 10_000:
+            return ToolhoneError("CONTEXT_TOO_LONG", "", "")
+        return json.dumps(answer(2, "calls dump", "another name"))
 
-    model = ScriptedModel(reply)
-    events = run(
-        user("Use sk-" + "a1" * 12), uses("dump", "word " * 2000), uses("dump", "word " * 2000)
-    )
-    assert (await opinion_of(model, events)).step == 2
-    assert "sk-a1" not in model.prompts[-1].history[0].text
+    cases = {"r": Case(run(ASK, uses("dump", "word " * 2000), uses("dump", "word " * 2000)))}
+    answers = await answers_from(ScriptedModel(reply), cases, lambda done, total: None)
+    assert verify(answers, cases).steps["r"].step.number == 2
 
 
 def ticking(n):
@@ -197,8 +249,7 @@ def paid(receipt):
     ],
 )
 def test_a_fault_is_found_however_it_is_worded(run, turns, step, signal):
-    first = blame(run(*turns))[0]
-    assert (first.step, first.evidence[0].signal) == (step, signal)
+    assert (step, signal) in facts(blame(run(*turns)))
 
 
 @pytest.mark.parametrize(
@@ -215,7 +266,7 @@ def test_a_fault_is_found_however_it_is_worded(run, turns, step, signal):
     ids=["a new name", "example code", "a refusal", "an empty error field"],
 )
 def test_ordinary_work_raises_no_alarm(run, turns):
-    assert blame(run(ASK, *turns))[0].is_guess
+    assert all(kind == "failed_call" for _, kind in facts(blame(run(ASK, *turns))))
 
 
 def test_a_difference_deep_in_an_argument_is_the_one_that_is_quoted(run):
@@ -223,7 +274,7 @@ def test_a_difference_deep_in_an_argument_is_the_one_that_is_quoted(run):
         return run(ASK, uses("book", legs=[{"note": "x" * 70}, {"seat": seat}]))
 
     (evidence,) = blame(book("a"), [book("b")])[0].evidence
-    assert evidence.message == 'book: `legs[1].seat` was "a"; a passing trial gave "b".'
+    assert evidence.message == 'book: `legs[1].seat` was "a"; a passing trial has "b".'
 
 
 def judged(events, failure):

@@ -12,24 +12,16 @@ from tests.trace.logs import (
     save,
     span,
     stats_of,
+    sub_agent_calls,
     tool_result,
     tool_use,
     user,
     uses,
 )
+from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Usage
-from toolhone.trace.outline import outline
+from toolhone.report.trace_stats import stats_lines
 from toolhone.trace.select import load_runs
-
-
-def sub_agent_calls(events):
-    """For each call that began a sub-agent, the tools that the sub-agent called."""
-    return {
-        use.call.name: [inner.call.name for step in start.below for inner in step.uses]
-        for step in outline(events)
-        for use in step.uses
-        for start in use.agents
-    }
 
 
 def test_claude_rows_of_one_response_give_all_its_calls_and_its_last_usage(tmp_path):
@@ -202,3 +194,156 @@ def test_inspect_epochs_are_trials_in_json_and_in_a_zip(tmp_path):
         assert (stats.outcomes.pass_hat_k, stats.total.errors) == ({1: 0.5, 2: 0}, 2)
         assert stats.usage == Usage(12, 4, 8)
         assert load_runs([path])[0].events[1].calls[0].arguments == {"cmd": "ls"}
+
+
+def turn(role, *blocks, key="content"):
+    return {"role": role, key: blocks}
+
+
+VERCEL = {"toolCallId": "c", "toolName": "get"}
+NOTATIONS = {
+    "Bedrock": [
+        turn("assistant", {"toolUse": {"toolUseId": "c", "name": "get", "input": {}}}),
+        turn(
+            "user",
+            {"toolResult": {"toolUseId": "c", "status": "error", "content": [{"text": "no"}]}},
+        ),
+    ],
+    "Gemini": [
+        turn("model", {"functionCall": {"name": "get", "args": {}}}, key="parts"),
+        turn(
+            "user", {"functionResponse": {"name": "get", "response": {"error": "no"}}}, key="parts"
+        ),
+    ],
+    "Vercel": [
+        turn("assistant", {"type": "tool-call", **VERCEL, "input": {}}),
+        turn(
+            "tool",
+            {"type": "tool-result", **VERCEL, "output": {"type": "error-text", "value": "no"}},
+        ),
+    ],
+    "Vercel UI": [
+        turn("assistant", {"type": "tool-get", "toolCallId": "c", "errorText": "no"}, key="parts")
+    ],
+    "Responses": [
+        {"type": "mcp_call", "id": "c", "name": "get", "server_label": "a", "error": "no"}
+    ],
+    "Responses, custom": [
+        {"type": "custom_tool_call", "call_id": "c", "name": "get", "input": "x"},
+        {"type": "custom_tool_call_output", "call_id": "c", "output": "Error: no"},
+    ],
+}
+
+
+@pytest.mark.parametrize("name", NOTATIONS)
+def test_a_failed_call_is_read_in_each_notation(tmp_path, name):
+    stats = stats_of(save(tmp_path / "m.json", [*user("Hi"), *NOTATIONS[name]]))
+    assert (calls_of(stats), stats.total.errors, stats.unread_calls) == ({"get": 1}, 1, 0)
+
+
+def test_two_hosted_servers_tools_of_one_name_stay_apart(tmp_path):
+    items = [{"type": "mcp_call", "name": "get", "server_label": label} for label in "aba"]
+    stats = stats_of(save(tmp_path / "m.json", items))
+    assert {name: counts.calls for name, counts in stats.servers.items()} == {"a": 2, "b": 1}
+
+
+UNKNOWN = {
+    "a field": [*uses("get"), {"role": "assistant", "toolCalls": [{"tool": "put"}]}],
+    "a block": [*uses("get"), turn("assistant", {"type": "toolCall", "name": "put"})],
+    "a row": [*claude_call("get"), {"type": "tool_call", "subtype": "started"}],
+    "an item": [
+        *codex_call("1", "get", "", 1),
+        {
+            "type": "event_msg",
+            "payload": {"type": "item_completed", "item": {"type": "NewToolCall"}},
+        },
+    ],
+    "a result": [*claude_call("get"), claude("user", tool_result("gone"))],
+}
+
+
+@pytest.mark.parametrize("name", UNKNOWN)
+def test_a_log_with_calls_that_were_not_read_says_so(tmp_path, name):
+    stats = stats_of(save(tmp_path / "log.jsonl", *UNKNOWN[name]))
+    text = " ".join(stats_lines(stats, detailed=False, colour=False))
+    assert (stats.total.calls, stats.unread_calls) == (1, 1)
+    assert "The counts are too low" in text
+    assert "No findings" not in text
+
+
+def test_a_log_none_of_whose_calls_were_read_is_an_error_and_a_quoted_call_is_not(tmp_path):
+    with pytest.raises(ToolhoneError, match="No tool call could be read"):
+        stats_of(save(tmp_path / "m.json", UNKNOWN["a field"][2:]))
+    assert stats_of(save(tmp_path / "m.json", user(json.dumps(uses("get"))))).unread_calls == 0
+
+
+def test_atif_errors_are_read_where_a_converter_marks_them(tmp_path):
+    result = {"source_call_id": "c", "content": "No.", "extra": {"tool_result_is_error": True}}
+    calls = [{"tool_call_id": "c", "function_name": "get"}]
+    step = {"source": "agent", "tool_calls": calls, "observation": {"results": [result]}}
+    path = save(tmp_path / "t.json", {"schema_version": "ATIF-v1.8", "steps": [step]})
+    assert stats_of(path).total.errors == 1
+
+
+def test_inspect_has_the_calls_of_an_agent_that_was_used_as_a_tool(tmp_path):
+    def begin(name, parent, kind):
+        return {"event": "span_begin", "id": name, "parent_id": parent, "type": kind}
+
+    events = [
+        begin("t", None, "tool"),
+        {"event": "tool", "id": "c", "span_id": "t", "function": "helper"},
+        begin("h", "t", "agent"),
+        begin("u", "h", "tool"),
+        {"event": "tool", "id": "d", "span_id": "u", "function": "get", "error": {"message": "no"}},
+    ]
+    sample = {"id": 1, "messages": uses("helper"), "events": events}
+    path = save(tmp_path / "l.json", {"eval": {}, "samples": [sample]})
+    assert (stats_of(path).total.errors, sub_agent_calls(events_of(path))) == (
+        1,
+        {"helper": ["get"]},
+    )
+
+
+ASKED = {"role": "assistant", "parts": [{"type": "tool_call", "id": "c", "name": "get"}]}
+ANSWERED = {
+    "role": "tool",
+    "parts": [{"type": "tool_call_response", "id": "c", "response": "Error"}],
+}
+CHAT, LLM = {"gen_ai.operation.name": "chat"}, {"openinference.span.kind": "LLM"}
+CALL = "llm.output_messages.0.message.tool_calls.0.tool_call"
+CONVENTIONS = {
+    "chat spans alone": [
+        CHAT | {"gen_ai.output.messages": json.dumps([ASKED])},
+        *[CHAT | {"gen_ai.input.messages": json.dumps([ASKED, ANSWERED])}] * 2,
+    ],
+    "only a history": [CHAT | {"gen_ai.input.messages": json.dumps([ASKED, ANSWERED])}],
+    "numbered": [
+        CHAT
+        | {
+            "gen_ai.completion.0.tool_calls.0.name": "get",
+            "gen_ai.completion.0.tool_calls.0.id": "c",
+        },
+        CHAT | {"gen_ai.prompt.0.tool_call_id": "c", "gen_ai.prompt.0.content": "Error"},
+    ],
+    "OpenInference": [
+        LLM | {f"{CALL}.id": "c", f"{CALL}.function.name": "get"},
+        {"openinference.span.kind": "TOOL", "tool.name": "get", "error.type": "Timeout"},
+        LLM | {"llm.input_messages.0.message.tool_call_id": "c"},
+    ],
+}
+
+
+@pytest.mark.parametrize("name", CONVENTIONS)
+def test_a_call_counts_once_in_whichever_spans_it_shows(tmp_path, name):
+    printed = [
+        {"context": {"trace_id": "t", "span_id": str(n)}, "attributes": attributes}
+        for n, attributes in enumerate(CONVENTIONS[name])
+    ]
+    exported = [
+        span(str(n), "", n)
+        | {"attributes": [{"key": k, "value": {"stringValue": v}} for k, v in given.items()]}
+        for n, given in enumerate(CONVENTIONS[name])
+    ]
+    for rows in (printed, [{"resourceSpans": [{"scopeSpans": [{"spans": exported}]}]}]):
+        stats = stats_of(save(tmp_path / "t.jsonl", *rows))
+        assert (calls_of(stats), stats.total.errors, stats.unread_calls) == ({"get": 1}, 1, 0)

@@ -35,10 +35,12 @@ def test_repeats_and_recoveries_are_counted_within_a_run(counted):
 
 def test_errors_that_are_sent_as_successes_are_not_counted_but_are_said(tmp_path):
     texts = ["Database error: no such table", "Error: locked", "No error: all is well", "[]"]
-    stats = stats_of(save(tmp_path / "s.jsonl", *(r for t in texts for r in claude_call("sql", t))))
+    stats = stats_of(
+        save(tmp_path / "s.jsonl", *(r for t in texts for r in claude_call("mcp__a__sql", t)))
+    )
     said = " ".join(stats_lines(stats, detailed=False, colour=False))
     assert stats.total.errors == 0
-    assert "2 results read like an error without being marked as one, from sql (2)" in said
+    assert "2 results read like an error without being marked as one, from mcp__a__sql (2)" in said
 
 
 def test_errors_with_different_status_codes_stay_apart(counted):
@@ -115,6 +117,34 @@ def test_a_value_is_a_habit_only_if_the_user_never_wrote_it(counted):
     assert found(counted(*runs("in 2025"))) == []
 
 
+def test_a_word_that_an_earlier_result_gave_is_no_habit(counted):
+    def run(n):
+        return trial(uses("get", f"{n} Elm Drive, Suite 4"), uses("ship", to=f"{n} Elm Drive"))
+
+    assert found(counted(*map(run, range(5)))) == []
+
+
+def test_an_agents_own_tools_get_no_finding_and_the_users_do(tmp_path):
+    rows = [row for name in ("Read", "mcp__db__dump") for row in claude_call(name, "x" * 80_000)]
+    stats = stats_of(save(tmp_path / "s.jsonl", *rows))
+    assert found(stats) == [("large-results-in-use", "mcp__db__dump")]
+
+
+def test_refusals_are_errors_that_are_shown_apart_and_enter_no_rate(tmp_path):
+    refusal = "Claude requested permissions to use mcp__db__drop, but you haven't granted it yet."
+    rows = [row for _ in range(4) for row in claude_call("mcp__db__drop", refusal, True)]
+    stats = stats_of(save(tmp_path / "s.jsonl", *rows, *claude_call("mcp__db__drop")))
+    total = stats.total
+    assert (total.errors, total.refused, total.error_rate, found(stats)) == (4, 4, 0, [])
+    assert "0 errors, 4 refused permissions" in stats_lines(stats, detailed=False, colour=False)[0]
+
+
+def test_a_tool_is_used_under_any_clients_name_for_it(counted):
+    offered = [ToolSpec(tool(name, "Does a thing.")) for name in ("dump.all", "get", "put")]
+    run = trial(uses("shop_dump_all"), uses("mcp_shop_get"), uses("output"))
+    assert found(counted(run, offered=offered)) == [("never-used", "put")]
+
+
 def test_large_results_and_unused_tools_are_ranked_by_cost(counted):
     offered = [ToolSpec(tool(name, "Does a thing.")) for name in ("dump", "idle")]
     stats = counted(trial(uses("mcp__db__dump", "x" * 80_000)), offered=offered)
@@ -125,5 +155,5 @@ def test_the_airline_runs_give_the_published_rates_and_their_known_faults():
     stats = stats_of(shared("data/traces/tau-bench/gpt-4o-airline.json.gz"))
     rates = [round(rate, 3) for rate in stats.outcomes.pass_hat_k.values()]
     assert rates == [0.420, 0.273, 0.220, 0.200]
-    assert ("unrecovered-error", "update_reservation_flights") in found(stats)
+    assert ("often-wrong-parameter", "book_reservation", "payment_methods") in found(stats)
     assert ("called-in-a-loop", "get_reservation_details", "reservation_id") in found(stats)

@@ -1,5 +1,7 @@
 import gzip
 import json
+import sys
+from importlib import import_module
 
 import pytest
 from hypothesis import given
@@ -10,6 +12,8 @@ from tests.trace.logs import calls_of, claude, claude_call, save, stats_of, tria
 from toolhone.core.errors import ToolhoneError
 from toolhone.trace.blame import blame
 from toolhone.trace.select import load_runs
+
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 SESSION = [claude("user", "Lis le café"), *claude_call("Read"), *claude_call("Edit", "No", True)]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in SESSION)
@@ -30,6 +34,7 @@ def refusal(path):
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n\r\n").encode(),
         lambda text: gzip.compress(text.encode()),
+        lambda text: zstd.compress(text.encode()),
         lambda text: gzip.compress(text.encode("utf-16")),
     ],
 )
@@ -112,7 +117,19 @@ def test_no_shape_of_json_gets_past_as_a_crash(tmp_path_factory, junk):
         {"messages": [{"role": "assistant", "content": junk}, junk], "tools": junk},
         {"eval": {}, "samples": [{"id": 1, "messages": [junk]}, junk]},
         {"resourceSpans": [{"scopeSpans": [{"spans": [junk]}]}]},
-        [{"task_id": 1, "traj": [junk]}, junk],
+        [{"task_id": 1, "traj": [junk], "info": {"task": {"actions": junk}}}, junk],
+        {"type": "event_msg", "payload": {"type": "item_completed", "item": junk}},
+        {"type": "item.completed", "item": {"type": "mcp_tool_call", "result": junk}},
+        {
+            "type": "gemini",
+            "id": "1",
+            "toolCalls": [{"name": "a", "result": junk}],
+            "content": junk,
+        },
+        {"type": "tool_result", "tool_id": "1", "output": junk},
+        {"sessionID": "s", "type": "x", "part": {"type": "tool", "state": {"input": junk}}},
+        {"context": {"span_id": 1}, "attributes": {"gen_ai.output.messages": junk}},
+        {"role": "assistant", "message": {"content": junk}},
     ]
     folder = tmp_path_factory.mktemp("junk")
     for number, shape in enumerate(shapes):
@@ -121,16 +138,13 @@ def test_no_shape_of_json_gets_past_as_a_crash(tmp_path_factory, junk):
     assert all(isinstance(blame(run.events), list) for run in load_runs([folder]))
 
 
-@pytest.mark.parametrize(
-    "zstd", [False, pytest.param(True, marks=pytest.mark.needs("the inspect extra"))]
-)
-def test_real_transcripts_are_counted_right(zstd):
+def test_real_transcripts_are_counted_right():
     root = shared("data/traces")
     for name, want in json.loads((root / "expected.json").read_text()).items():
-        if ("zstd" in name) == zstd:
-            stats = stats_of(root / name, follow=False)
-            assert (calls_of(stats), stats.total.errors) == (want["by_tool"], want["tool_errors"])
-            output = stats.usage.output_tokens
-            assert output == want.get("usage", {}).get("output_tokens", output), name
-            assert stats.total.repeats == want.get("exact_repeats", stats.total.repeats)
-            assert not stats.transcripts.skipped_lines, name
+        stats = stats_of(root / name, follow=False)
+        assert (calls_of(stats), stats.total.errors) == (want["by_tool"], want["tool_errors"])
+        output = stats.usage.output_tokens
+        assert output == want.get("usage", {}).get("output_tokens", output), name
+        assert stats.total.repeats == want.get("exact_repeats", stats.total.repeats)
+        assert not stats.transcripts.skipped_lines, name
+        assert not stats.transcripts.unread_calls, name

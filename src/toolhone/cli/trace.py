@@ -1,18 +1,25 @@
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from toolhone.cli import options
+from toolhone.cli.asking import asking_options
 from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
+from toolhone.core.asking import Asking
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.text import printable
+from toolhone.core.text import listing, plural, printable
 
 if TYPE_CHECKING:
     from toolhone.core.tools import ToolSpec
+    from toolhone.trace.case import Case
+    from toolhone.trace.judge import Judgement
+    from toolhone.trace.stats import Filters
     from toolhone.trace.transcripts import Run, Transcripts
 
 
@@ -29,18 +36,22 @@ class _Group(click.Group):
         return super().resolve_command(ctx, args)
 
 
-@click.group("trace", cls=_Group)
-def command() -> None:
+@click.group("trace", cls=_Group, invoke_without_command=True)
+@click.pass_context
+def command(ctx: click.Context) -> None:
     """Learn from transcripts, and find the step that went wrong.
 
-    A PATH is a file or a folder of toolhone, Claude Code, Codex, OpenTelemetry, ATIF, OpenAI,
-    Anthropic, tau-bench or Inspect logs, gzipped or not. They are only read.
+    A PATH is a log or a folder of logs: of toolhone, Claude Code, Codex, Gemini CLI, opencode,
+    Cursor, OpenTelemetry, ATIF, tau-bench, Inspect, or a model API's messages. With no PATH, it is
+    the logs that this machine's agents keep of this project. They are only read.
 
     \b
     Example:
-      toolhone trace stats ~/.claude/projects
+      toolhone trace stats
       toolhone trace blame results/
     """
+    if ctx.invoked_subcommand is None:
+        emit(f"{ctx.get_help()}\n\n{printable(_project_logs()[2])}")
 
 
 def _moment(ctx: click.Context, option: click.Parameter, text: str | None) -> float | None:
@@ -55,10 +66,10 @@ def _moment(ctx: click.Context, option: click.Parameter, text: str | None) -> fl
 
 
 _reading = options.together(
-    click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH..."),
+    click.argument("paths", nargs=-1, type=options.PATH, metavar="[PATH]..."),
     click.option("--no-follow", is_flag=True, help="Do not follow sub-agents and continuations."),
 )
-_filters = options.together(
+_filter_options = options.together(
     click.option("--tool", "tools", multiple=True, metavar="NAME", help="Only this tool or glob."),
     click.option(
         "--server", "servers", multiple=True, metavar="NAME", help="Only this MCP server."
@@ -67,6 +78,21 @@ _filters = options.together(
     click.option("--until", metavar="DATE", callback=_moment, help="Up to and with this day."),
     click.option("--outcome", type=click.Choice(["pass", "fail", "error"]), help="Only such runs."),
 )
+
+
+def _filters(command: Callable[..., int]) -> Callable[..., int]:
+    """The options that choose what is counted, given as one `filters`."""
+
+    @wraps(command)
+    def gathered(**given: Any) -> int:
+        from toolhone.trace.stats import Filters
+
+        chosen = {field.name: given.pop(field.name) for field in fields(Filters)}
+        return command(filters=Filters(**chosen), **given)
+
+    return _filter_options(gathered)
+
+
 _definitions = click.option(
     "--tools", "sources", multiple=True, metavar="SOURCE", help="The tools that the agent had."
 )
@@ -92,20 +118,20 @@ def stats(
     server_command: list[str],
     detail: str,
     output_format: str,
-    **filters: Any,
+    filters: "Filters",
 ) -> int:
     """Count calls, errors and waste by tool, and say what to fix first.
 
     \b
     Example:
-      toolhone trace stats ~/.claude/projects --since 2026-03-01 --server github
+      toolhone trace stats --since 2026-03-01 --server github
     """
     from toolhone.report.trace_stats import stats_json, stats_lines
-    from toolhone.trace.stats import Filters, Stats
+    from toolhone.trace.stats import Stats
 
     offered = _tools(sources, server_command)
     with _transcripts(paths, no_follow) as transcripts:
-        found = Stats(transcripts, Filters(**filters), offered)
+        found = Stats(transcripts, filters, offered)
         found.count(transcripts)
     if output_format == "json":
         emit_json(stats_json(found))
@@ -154,7 +180,8 @@ def show(
         emit("\n".join(lines))
     else:
         tree = trace_show.Tree(**style).lines(outline(run.events))
-        then = [_next("blame", paths, *["--run", run.name] * bool(name))] * (run.outcome != "pass")
+        chosen = ["--run", run.name] if name else []
+        then = [] if run.outcome == "pass" else [_next("blame", paths, *chosen)]
         emit("\n".join([trace_show.title(run), "", *tree, "", *then]))
     return 0
 
@@ -164,7 +191,7 @@ def show(
 @_run
 @click.option("--passing", type=options.PATH, multiple=True, help="A good run of the same task.")
 @_definitions
-@options.model_options
+@asking_options
 @_detail
 @options.format_option()
 def blame(
@@ -174,58 +201,102 @@ def blame(
     passing: Sequence[Path],
     sources: Sequence[str],
     server_command: list[str],
-    model: str | None,
-    base_url: str | None,
+    asking: Asking,
     detail: str,
     output_format: str,
 ) -> int:
-    """Rank the steps at which each failed run may have gone wrong.
+    """Find the step at which each failed run went wrong.
 
-    It needs no model. With --model, that model also reads each run, as a judge.
+    Alone, it lists facts, and blames a step only where one proves it. With --model, or with
+    --brief and --replies, a model reads each run with those facts and names the step.
 
     \b
     Example:
       toolhone trace blame results/ --run balance/1
+      toolhone trace blame results/ --model agent:codex
     """
-    from toolhone.report.trace_blame import blame_lines
-    from toolhone.trace.select import blame_runs, pick
+    from toolhone.core.tools import ToolSpec
+    from toolhone.report.trace_blame import blame_json, blame_lines
+    from toolhone.trace.blame import suspects_of
+    from toolhone.trace.redaction import Redactor
+    from toolhone.trace.select import cases_of, pick
 
-    if base_url and not model:
-        raise click.UsageError("--base-url needs --model.")
-    runs = _runs(paths, no_follow)
+    if asking.model and not (paths or name):
+        raise click.UsageError("--model sends runs to that model. Choose them: give PATH or --run.")
+    runs, good = _runs(paths, no_follow), _runs(passing, no_follow) if passing else []
     chosen = [run for run in runs if run.outcome in ("fail", None)]
     if name or len(runs) == 1:
         chosen = [pick(runs, name, failed=True)]
-    opinions = {}
-    if model:
-        from toolhone.trace.judge import opinions_of
-
-        with progress("Judging") as advance:
-            opinions = opinions_of(chosen, model, base_url, advance)
-        if silent := len(chosen) - len(opinions):
-            say(f"{model} named no step of {silent:,} of {len(chosen):,} runs.")
-    good = _runs(passing, no_follow) if passing else []
-    blamed = blame_runs(chosen, runs, _tools(sources, server_command), good, opinions)
+    tasks = {run.task for run in chosen}
+    passed = [
+        run for run in runs if run.outcome == "pass" and run.task in tasks and run is not chosen[0]
+    ]
+    mask = Redactor([*chosen, *passed, *good])
+    chosen, passed, good = (list(map(mask.run, some)) for some in (chosen, passed, good))
+    tools = [ToolSpec(mask(tool.definition)) for tool in _tools(sources, server_command)]
+    cases = cases_of(chosen, passed, tools, good)
+    again = ["--run", name] if name else []
+    if asking.brief and cases:
+        _brief(cases, output_format, _next("blame", paths, *again, "--replies", "FILE"))
+        return 0
+    judgement = _judgement(asking, cases) if cases and (asking.model or asking.replies) else None
+    judged = judgement.steps if judgement else {}
+    blamed = [(run, suspects_of(cases[run.name], judged.get(run.name))) for run in chosen]
     if output_format == "json":
-        found = [
-            {"run": run.name, "outcome": run.outcome, "suspects": [s.to_json() for s in suspects]}
-            for run, suspects in blamed
-        ]
-        emit_json({"runs": found})
+        emit_json({"runs": blame_json(blamed), "dropped": judgement.dropped if judgement else []})
         return 0
     lines = blame_lines(blamed, detailed=detail == "detailed", colour=wants_colour())
-    if tops := [(found[0].score, run.name, found[0].step) for run, found in blamed if found]:
-        _, worst, step = max(tops, key=lambda top: top[0])
-        then = ("show", "--step", str(step)) if len(blamed) == 1 else ("blame",)
-        lines.append(_next(then[0], paths, "--run", worst, *then[1:]))
+    if tops := [(run.name, found[0]) for run, found in blamed if found and not found[0].is_guess]:
+        first, top = tops[0]
+        then = ("show", "--step", str(top.step)) if len(blamed) == 1 else ("blame",)
+        if not judgement or len(blamed) == 1:
+            lines.append(_next(then[0], paths, "--run", first, *then[1:]))
+    if len(tops) < len(blamed) and not judgement:
+        lines.append(_next("blame", paths, *again, "--brief") + " (or --model MODEL)")
     emit("\n".join(lines or ["No run failed, so there is nothing to blame."]))
     return 0
+
+
+def _brief(cases: Mapping[str, "Case"], output_format: str, then: str) -> None:
+    from toolhone.trace.judge import brief_for
+
+    if output_format == "json":
+        emit_json({"brief": brief_for(cases).text})
+    else:
+        emit(brief_for(cases).text)
+        say(then)
+
+
+def _judgement(asking: Asking, cases: Mapping[str, "Case"]) -> "Judgement":
+    from toolhone.core.aio import run_sync
+    from toolhone.core.asking import Answer
+    from toolhone.models.registry import open_model
+    from toolhone.trace.judge import FORM, answers_from, verify
+
+    async def ask(name: str) -> list[Answer]:
+        async with open_model(name, asking.base_url) as model:
+            with progress("Judging") as advance:
+                return await answers_from(model, cases, advance)
+
+    answers = run_sync(ask(asking.model)) if asking.model else FORM.read_files(asking.replies)
+    judgement = verify(answers, cases)
+    if not judgement.answered:
+        raise ToolhoneError(
+            "BAD_REPLY",
+            " ".join(["No answer could be verified.", *judgement.dropped[:5]]),
+            "Try a stronger model." if asking.model else "Quote each step's own words.",
+        )
+    for reason in judgement.dropped:
+        say(f"Dropped an answer. {reason}")
+    if silent := [name for name in cases if name not in judgement.answered]:
+        say(f"No verified answer for {plural(len(silent), 'run')}: {listing(silent)}.")
+    return judgement
 
 
 @command.command(cls=options.TakesServerCommand)
 @_reading
 @click.option("--out", type=options.PATH, default="trace.html", show_default=True, help="The page.")
-@click.option("--redact", is_flag=True, help="Mask secrets and e-mail addresses.")
+@click.option("--redact", is_flag=True, help="Mask e-mail addresses, as well as secrets.")
 @_filters
 @_definitions
 @options.format_option()
@@ -237,20 +308,20 @@ def view(
     sources: Sequence[str],
     server_command: list[str],
     output_format: str,
-    **filters: Any,
+    filters: "Filters",
 ) -> int:
     """Write one HTML file with the statistics and each run's timeline.
 
     \b
     Example:
-      toolhone trace view results/ --redact --out trace.html
+      toolhone trace view results/ --out trace.html
     """
     from toolhone.report.trace_view import write_view
-    from toolhone.trace.stats import Filters, Stats
+    from toolhone.trace.stats import Stats
 
     offered = _tools(sources, server_command)
     with _transcripts(paths, no_follow) as transcripts:
-        found = Stats(transcripts, Filters(**filters), offered)
+        found = Stats(transcripts, filters, offered)
         listed = write_view(out, found, redacted=redact)
     if output_format == "json":
         emit_json({"path": str(out), "runs": found.outcomes.runs, "listed": listed})
@@ -259,15 +330,36 @@ def view(
     return 0
 
 
+def _project_logs() -> tuple[Path, list[Path], str]:
+    """The project's folder, its logs, and a sentence about them."""
+    from toolhone.trace.transcripts import project_logs
+
+    here = Path.cwd()
+    # A repository in the home folder holds settings, and is not the project.
+    roots = (f for f in (here, *here.parents) if (f / ".git").exists() and f != Path.home())
+    logs = project_logs(project := next(roots, here))
+    if not logs:
+        return project, [], f"No agent on this machine has a log of {project}."
+    counts = listing(
+        plural(len(paths), f"log of {agent}", f"logs of {agent}") for agent, paths in logs.items()
+    )
+    found = [path for paths in logs.values() for path in paths]
+    return project, found, f"This machine has {counts} for {project}."
+
+
 @contextmanager
 def _transcripts(paths: Sequence[Path], no_follow: bool) -> Iterator["Transcripts"]:
     from toolhone.trace.transcripts import Transcripts
 
+    project, found = None, [path.expanduser() for path in paths]
+    if not paths:
+        project, found, summary = _project_logs()
+        if not found:
+            raise ToolhoneError("NO_TRANSCRIPT", summary, "Name a log, or a folder of them.")
+        say(summary)
     with progress("Reading") as advance:
         try:
-            yield Transcripts(
-                [p.expanduser() for p in paths], follow=not no_follow, progress=advance
-            )
+            yield Transcripts(found, follow=not no_follow, progress=advance, project=project)
         except MemoryError:
             fix = "Name fewer or smaller files. `trace stats` on JSONL needs the least."
             raise ToolhoneError("TOO_LARGE", "The logs do not fit in memory.", fix) from None
@@ -279,7 +371,7 @@ def _runs(paths: Sequence[Path], no_follow: bool) -> list["Run"]:
 
     with _transcripts(paths, no_follow) as transcripts:
         runs = held(transcripts)
-    if transcripts.skipped_lines or transcripts.unreadable:
+    if transcripts.skipped_lines or transcripts.unreadable or transcripts.unread_calls:
         say("\n".join(skipped_notes(transcripts)))
     return runs
 

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
 from toolhone.core.text import listing, plural, shorten, show
 from toolhone.report.findings import wrap
@@ -12,7 +14,7 @@ from toolhone.trace.transcripts import Run
 
 Blamed = tuple[Run, list[Suspect]]
 
-_MOST_RUNS, _MOST_CAUSES, _MOST_SUSPECTS = 15, 8, 3
+_MOST_RUNS, _MOST_CAUSES, _MOST_LEADS = 15, 8, 10
 
 
 def cause_name(cause: Cause) -> str:
@@ -43,7 +45,7 @@ def cover(cause: Cause) -> str:
 
 
 def strength(suspect: Suspect) -> str:
-    return f"score {suspect.score:.2f}{', a guess' * suspect.is_guess}"
+    return {"fact": "proven", "judged": "named by a model", "lead": "not proven"}[suspect.basis]
 
 
 def action(suspect: Suspect) -> str:
@@ -59,45 +61,80 @@ def blame_lines(blamed: Sequence[Blamed], *, detailed: bool, colour: bool) -> li
     return [line for run, suspects in blamed for line in _one(run, suspects, detailed, colour)]
 
 
+def blamed_of(suspects: Sequence[Suspect]) -> Suspect | None:
+    return suspects[0] if suspects and not suspects[0].is_guess else None
+
+
+def blame_json(blamed: Sequence[Blamed]) -> list[dict[str, Any]]:
+    return [
+        {
+            "run": run.name,
+            "outcome": run.outcome,
+            "suspects": [suspect.to_json() for suspect in suspects if not suspect.is_guess],
+            "facts": [
+                {"step": suspect.step, **asdict(evidence)}
+                for suspect in sorted(suspects, key=lambda suspect: suspect.step)
+                for evidence in suspect.evidence
+                if evidence.signal != "judge"
+            ],
+        }
+        for run, suspects in blamed
+    ]
+
+
 def _one(run: Run, suspects: list[Suspect], detailed: bool, colour: bool) -> list[str]:
     caveat = {
-        None: ": it has no verdict, so these are the likeliest steps if it failed",
-        "pass": ": it passed, so these steps did no harm",
+        None: ": it has no verdict, so it may not have failed",
+        "pass": ": it passed, so these facts did no harm",
         "error": ": the harness failed, so the agent may not be at fault",
     }.get(run.outcome, "")
-    lines = [title(run) + (caveat if suspects else ": the agent took no step"), ""]
-    for rank, suspect in enumerate(suspects[: None if detailed else _MOST_SUSPECTS], 1):
-        head = f"{rank}. Step {suspect.step}, {action(suspect)} ({strength(suspect)})"
-        body = [f"{evidence.signal}: {evidence.message}" for evidence in suspect.evidence]
-        if suspect.reasoning:
-            label = "Reasoning" if suspect.event.thinking else "Said"
-            body.append(f"{label}: {shorten(suspect.reasoning, 300)}")
-        body.append(cover(suspect.cause))
-        lines.append(paint(one_line(head), "bold", colour))
+    lines = [title(run) + caveat, ""]
+    if top := blamed_of(suspects):
+        body = [f"{evidence.signal}: {evidence.message}" for evidence in top.evidence]
+        if top.reasoning:
+            label = "Reasoning" if top.event.thinking else "Said"
+            body.append(f"{label}: {shorten(top.reasoning, 300)}")
+        if top.event.kind != "user":
+            body.append(cover(top.cause))
+        lines.append(
+            paint(one_line(f"Step {top.step}, {action(top)} ({strength(top)})"), "bold", colour)
+        )
         lines += [*(f"   {line}" for text in body for line in wrap(text, "  ")), ""]
-    return lines
+    leads = [(s.step, evidence) for s in suspects if s.is_guess for evidence in s.evidence]
+    if leads:
+        lines.append("Other facts:" if top else "No fact proves a step. These may lead to it:")
+    elif not top:
+        lines.append("Code found no fact about this run.")
+    shown = leads[: None if detailed else _MOST_LEADS]
+    for step, evidence in sorted(shown, key=lambda lead: lead[0]):
+        lines += [
+            f"   {x}" for x in wrap(f"Step {step}, {evidence.signal}: {evidence.message}", "  ")
+        ]
+    return [*lines, *_more(len(leads) - len(shown)), *([""] if leads or not top else [])]
+
+
+def _more(count: int) -> list[str]:
+    return [f"and {count:,} more (--detail detailed shows them)"] if count > 0 else []
 
 
 def _overview(blamed: Sequence[Blamed], colour: bool) -> list[str]:
-    tops = sorted(((r, s[0]) for r, s in blamed if s), key=lambda pair: -pair[1].score)
-    named = [cause_name(top.cause) for _, top in tops if not top.is_guess]
-    causes = Counter(named).most_common(_MOST_CAUSES)
-    rest = [
-        (len(named) - sum(n for _, n in causes), "other text"),
-        (len(blamed) - len(named), "unknown: no clear signal"),
-    ]
-    causes += [(name, count) for count, name in rest if count]
-    by_cause = table(["runs", "covered by"], [[f"{n:,}", name] for name, n in causes], ">")
-    rows = [
-        [run.name, str(top.step), f"{top.score:.2f}", shorten(top.evidence[0].message, 90)]
-        for run, top in tops[:_MOST_RUNS]
-    ]
-    by_run = table(["run", "step", "score", "evidence"], rows, "<>>")
+    tops = [top for _, suspects in blamed if (top := blamed_of(suspects))]
     failed = sum(run.outcome == "fail" for run, _ in blamed)
     counts = [(failed, "failed run"), (len(blamed) - failed, "ungraded run")]
-    lines = [f"The likeliest step of {listing(plural(n, noun) for n, noun in counts if n)}"]
-    for top, *body in (by_cause, by_run):
-        lines += ["", paint(top, "bold", colour), *body]
-    if len(tops) > _MOST_RUNS:
-        lines.append(f"and {len(tops) - _MOST_RUNS:,} more (--detail detailed shows them)")
-    return [*lines, ""]
+    runs = listing(plural(n, noun) for n, noun in counts if n)
+    lines = [f"A step is blamed in {len(tops):,} of {runs}."]
+    named = ("the user's turn" if t.event.kind == "user" else cause_name(t.cause) for t in tops)
+    causes = [[f"{n:,}", name] for name, n in Counter(named).most_common(_MOST_CAUSES)]
+    firsts = sorted(((r, s[0]) for r, s in blamed if s), key=lambda pair: pair[1].is_guess)
+    rows = [
+        [run.name, str(first.step), strength(first), shorten(first.evidence[0].message, 90)]
+        for run, first in firsts[:_MOST_RUNS]
+    ]
+    for header, body, sides in (
+        (["runs", "covered by"], causes, ">"),
+        (["run", "step", "basis", "evidence"], rows, "<>"),
+    ):
+        if body:
+            head, *rest = table(header, body, sides)
+            lines += ["", paint(head, "bold", colour), *rest]
+    return [*lines, *_more(len(firsts) - _MOST_RUNS), ""]

@@ -156,7 +156,7 @@ def _whole(event: Event) -> str:
             case Call():
                 parts.append(f"call: {_call(block)}")
             case Result():
-                parts.append(
-                    f"{'error from ' * block.is_error}{block.name or 'result'}: {block.text}"
-                )
+                source = block.name or "result"
+                label = f"error from {source}" if block.is_error else source
+                parts.append(f"{label}: {block.text}")
     return "\n".join(parts)

@@ -3,49 +3,52 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import write_atomic
-from toolhone.core.secrets import redact
+from toolhone.core.files import require_replaceable, write_atomic
 from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 from toolhone.report import trace_blame, trace_stats
 from toolhone.report.html import render_page
+from toolhone.trace.blame import suspects_of
 from toolhone.trace.redaction import Redactor
-from toolhone.trace.select import blame_runs, held
+from toolhone.trace.select import cases_of, held
 from toolhone.trace.stats import Stats
 
 MOST_RUNS = 1_000  # on one page; failed ones are kept first
 
-_WORTH_MARKING = 0.4  # the least score, in a run that is not known to have failed
-
 
 def write_view(out: Path, stats: Stats, *, redacted: bool) -> int:
-    """Fill `stats` from its transcripts, write the page, and say how many runs it lists."""
+    """Fill `stats` from its transcripts, write the page, and say how many runs it lists.
+
+    Secrets are always masked. `redacted` masks e-mail addresses too.
+    """
+    require_replaceable(out, "a page that `trace view` wrote", _is_page)
     transcripts = stats.transcripts
-    mask = Redactor() if redacted else None
-    runs = list(map(mask.run, transcripts)) if mask else held(transcripts)
-    if transcripts.has_read(out):
-        raise ToolhoneError(
-            "USAGE", f"{out} is one of the transcripts.", "Give --out another name."
-        )
+    runs = held(transcripts)
+    mask = Redactor(runs, addresses=redacted)
+    runs = list(map(mask.run, runs))
     counted = stats.count(runs)
     admitted = [run for run in runs if run.name in counted]
     kept = {run.name for run in sorted(admitted, key=lambda run: run.outcome != "fail")[:MOST_RUNS]}
     listed = [run for run in admitted if run.name in kept]
-    tools = [ToolSpec(mask.value(t.definition)) for t in stats.offered] if mask else stats.offered
+    tools = [ToolSpec(mask(tool.definition)) for tool in stats.offered]
+    cases = cases_of([run for run in listed if run.outcome in ("fail", None)], runs, tools)
     suspects = {
-        run.name: [s for s in found if run.outcome or s.score >= _WORTH_MARKING]
-        for run, found in blame_runs(
-            [r for r in listed if r.outcome in ("fail", None)], runs, tools
-        )
+        run.name: [s for s in suspects_of(cases[run.name]) if run.outcome or not s.is_guess]
+        for run in listed
+        if run.name in cases
     }
-    label = listing((path.absolute().name for path in transcripts.paths), most=2)
-    notes = " ".join(trace_stats.skipped_notes(transcripts))
-    label, notes = (redact(text) if redacted else text for text in (label, notes))
+    label = mask(listing((path.absolute().name for path in transcripts.paths), most=2))
+    notes = mask(" ".join([trace_stats.unread(stats), *trace_stats.skipped_notes(transcripts)]))
     write_atomic(
         out, _page(label, notes, stats, [(run, suspects.get(run.name, [])) for run in listed])
     )
     return len(listed)
+
+
+def _is_page(text: str) -> bool:
+    return (
+        text.startswith("<!doctype html>") and " · toolhone</title>" in text and 'id="runs"' in text
+    )
 
 
 def _page(label: str, notes: str, stats: Stats, blamed: Sequence[trace_blame.Blamed]) -> str:

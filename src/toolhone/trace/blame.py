@@ -1,61 +1,54 @@
-"""Rank the steps at which a failed run may have gone wrong. It needs no model."""
+"""Name the step at which a run went wrong: by a fact that proves it, or by a model's answer."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from math import prod
+from dataclasses import replace
+from typing import Literal
 
 from toolhone.core.events import Event
 from toolhone.core.tools import ToolSpec
-from toolhone.trace.case import Case, Clue
-from toolhone.trace.covers import cause_of
+from toolhone.trace.case import Case, Fact
+from toolhone.trace.facts import facts_of
 from toolhone.trace.outline import Step
-from toolhone.trace.signals import SIGNALS
-from toolhone.trace.signals.expectation import PROVEN
-from toolhone.trace.suspects import Evidence, Opinion, Suspect
-
-MOST_SUSPECTS = 5
-
-_JUDGE = 0.5  # enough to decide where the signals are weak, and not to overrule a strong one
-_INHERITED = 0.7  # how much of a later fault an earlier one explains
+from toolhone.trace.suspects import Evidence, Suspect, cause_of
 
 
 def blame(
-    events: Iterable[Event],
-    passing: Iterable[Iterable[Event]] = (),
-    tools: Sequence[ToolSpec] = (),
-    opinion: Opinion | None = None,
+    events: Iterable[Event], passing: Iterable[Iterable[Event]] = (), tools: Sequence[ToolSpec] = ()
 ) -> list[Suspect]:
-    """The likeliest decision points, best first. There are none only if the agent did nothing.
+    return suspects_of(Case(events, passing, tools))
 
-    `passing` has passing trials of the same task. `tools` has definitions that the log lacks.
+
+def suspects_of(case: Case, judged: Fact | None = None) -> list[Suspect]:
+    """Each step that has a fact. The one to blame comes first, if there is one; the rest are leads.
+
+    A model that has read the run and the facts has the last word. Without one, it is the first
+    step that a fact proves.
     """
-    case = Case(events, passing, tools)
-    found: defaultdict[Step, dict[str, list[Clue]]] = defaultdict(dict)
-    for name, signal in SIGNALS.items():
-        for clue in signal(case):
-            found[clue.step].setdefault(name, []).append(clue)
-    for step in case.steps:
-        if opinion and step.number == opinion.step:
-            tool = next((use.call.name for use in step.uses), None)
-            found[step]["judge"] = [Clue(step, _JUDGE, opinion.reason, tool)]
-    scores, earlier, proven = {}, 0.0, 0.0
-    for step in sorted(found, key=case.place.__getitem__):
-        # Signals count as independent witnesses, and each speaks once.
-        doubt = prod(1 - max(clue.weight for clue in clues) for clues in found[step].values())
-        # What a grader saw at a step is not explained away by a suspicion before it.
-        is_proven = any(clue.weight >= PROVEN for clue in found[step].get("expectation", ()))
-        scores[step] = (1 - doubt) * (1 - _INHERITED * (proven if is_proven else earlier))
-        proven = max(proven, (1 - doubt) * is_proven)
-        earlier = max(earlier, 1 - doubt)
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_SUSPECTS]
-    return [_suspect(case, step, scores[step], found[step]) for step in ranked]
-
-
-def _suspect(case: Case, step: Step, score: float, clues: dict[str, list[Clue]]) -> Suspect:
-    named = [(name, clue) for name, some in clues.items() for clue in some]
-    named.sort(key=lambda pair: -pair[1].weight)
-    telling = [pair for pair in named if pair[0] != "position"] or named
-    evidence = tuple(dict.fromkeys(Evidence(name, clue.message) for name, clue in telling))
-    event = step.event
-    cause = cause_of(case, telling[0][1])
-    return Suspect(step.number, event, score, evidence[:6], event.thinking or event.text, cause)
+    by_step: defaultdict[Step, list[Fact]] = defaultdict(list)
+    facts = facts_of(case)
+    for fact in sorted(facts, key=lambda fact: not fact.proves):
+        by_step[fact.step].append(fact)
+    blamed = min((f.step for f in facts if f.proves), key=case.place.__getitem__, default=None)
+    # An earlier change that was wrong too may be the cause of this one.
+    wrong = (f.step for f in facts if f.kind == "divergence" and any(map(case.writes, f.step.uses)))
+    is_graded = blamed and any(f.proves and f.kind == "expectation" for f in by_step[blamed])
+    if blamed and not is_graded and any(case.place[step] < case.place[blamed] for step in wrong):
+        blamed = None
+    if judged:
+        blamed = judged.step
+        called = next((use.call.name for use in blamed.uses), None)
+        about = next((fact for fact in by_step[blamed] if fact.tool or fact.skill), None)
+        said = replace(
+            about or replace(judged, tool=called), kind=judged.kind, message=judged.message
+        )
+        by_step[blamed].insert(0, said)
+    suspects = []
+    for step in sorted(by_step, key=lambda step: step is not blamed):
+        basis: Literal["judged", "fact", "lead"] = "judged" if judged else "fact"
+        evidence = tuple(Evidence(fact.kind, fact.message) for fact in by_step[step])
+        cause = cause_of(case, by_step[step][0])
+        suspects.append(
+            Suspect(step.number, step.event, basis if step is blamed else "lead", evidence, cause)
+        )
+    return suspects

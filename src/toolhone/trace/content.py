@@ -9,10 +9,12 @@ from toolhone.core.documents import Document
 from toolhone.core.events import Block, Call, Event, Text, Thinking, Usage
 from toolhone.core.toollists import tools_in
 from toolhone.core.tools import compact_json
-from toolhone.trace.logfile import parse
+from toolhone.trace.logfile import LogFile, parse
 from toolhone.trace.recorder import Agent
 
 _MEDIA = re.compile("image|audio|video|document|file")
+_TOOLISH = re.compile("(?i)tool|call")
+_EXIT_CODE = re.compile(r"(?i)(?:Process exited with code|Exit code:?) (-?\d+)")
 
 
 class Part(msgspec.Struct, gc=False):
@@ -55,8 +57,14 @@ def parts_of(content: str | list[Part] | None) -> list[Part]:
     return [Part(text=content)] if isinstance(content, str) else content or []
 
 
-def blocks_of(parts: list[Part]) -> list[Block]:
-    return [block for part in parts if (block := part.block())]
+def blocks_of(parts: list[Part], file: LogFile) -> list[Block]:
+    blocks = []
+    for part in parts:
+        if block := part.block():
+            blocks.append(block)
+        elif not part.type.endswith("tool_result") and _TOOLISH.search(part.type):
+            file.skip({"type": part.type})
+    return blocks
 
 
 def answer_all(agent: Agent, parts: list[Part], time: float | None = None) -> list[Event]:
@@ -86,6 +94,16 @@ def text_of(content: Any) -> str:
         if _MEDIA.search(str(content.get("type"))):
             return f"[{content['type']}]"
     return "" if content is None else compact_json(content)
+
+
+def exit_code_in(header: str) -> int:
+    found = _EXIT_CODE.search(header)
+    return int(found[1][:9]) if found else 0
+
+
+def with_exit_code(code: Any, output: str) -> tuple[str, bool]:
+    """A command's result and whether it failed, from a log that keeps the exit code apart."""
+    return (output, False) if code in (None, 0, "0") else (f"Exit code: {code}\n{output}", True)
 
 
 def call_of(call_id: str | None, name: str | None, arguments: Any) -> Call:

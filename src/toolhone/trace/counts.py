@@ -1,4 +1,4 @@
-"""What is added up for a tool, a server or a skill."""
+"""What is added up for a tool, a script, a server or a skill."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass, field, fields
@@ -18,7 +18,8 @@ def estimate_tokens(text: str) -> int:
 class Counts:
     calls: int = 0
     errors: int = 0
-    recovered: int = 0  # errors after which the agent's next call of that tool succeeded
+    refused: int = 0  # of the errors, those that were a refused permission
+    recovered: int = 0  # errors after which the tool's next call, or the script later, worked
     repeats: int = 0  # calls that the agent had made before with the same arguments
     results: int = 0
     result_tokens: int = 0
@@ -30,12 +31,16 @@ class Counts:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
     @property
+    def failures(self) -> int:
+        return self.errors - self.refused
+
+    @property
     def error_rate(self) -> float | None:
-        return self.errors / self.calls if self.calls else None
+        return self.failures / (self.calls - self.refused) if self.calls > self.refused else None
 
     @property
     def recovery_rate(self) -> float | None:
-        return self.recovered / self.errors if self.errors else None
+        return self.recovered / self.failures if self.failures else None
 
     @property
     def mean_tokens(self) -> float:
@@ -100,9 +105,23 @@ class ErrorGroup:
     run: str  # where the example is
     step: int
     is_the_tools: bool
+    refused: bool
     count: int = 0
     recovered: int = 0
-    stuck: int = 0  # not recovered from, in a run that did not pass
+    stuck: int = 0  # the tool never worked again, in a run that did not pass
+    parameters: Counter[str] = field(default_factory=Counter)  # errors, by the one at fault
+
+    @property
+    def is_dead_end(self) -> bool:
+        return self.is_the_tools and self.stuck >= max(3, self.count / 2)
+
+
+@dataclass
+class FileUse:
+    """How often one of a skill's files was read."""
+
+    reads: int = 0
+    tokens: int = 0
 
 
 @dataclass
@@ -117,14 +136,13 @@ class Wording:
 
 @dataclass
 class ToolUse:
-    """All that is known of how one tool was used. Its size does not grow with the logs."""
+    """How one tool or script was used. Its size does not grow with the logs."""
 
     name: str
+    is_own: bool  # the user's to change, unlike an agent's built-in tools
     counts: Counts = field(default_factory=Counts)
     request_tokens: int = 0  # the input of the requests that made its calls
     errors: dict[str, ErrorGroup] = field(default_factory=dict)
-    wrong: Counter[str] = field(default_factory=Counter)  # errors, by the parameter at fault
-    wrong_example: dict[str, ErrorGroup] = field(default_factory=dict)
     unflagged: int = 0  # successes that read as errors
     oversized: int = 0
     excess_tokens: int = 0
@@ -136,6 +154,10 @@ class ToolUse:
     feeds: Counter[tuple[str, str]] = field(default_factory=Counter)  # next tool and parameter
     feed_example: dict[tuple[str, str], tuple[str, int]] = field(default_factory=dict)
     wording: dict[str, Wording] = field(default_factory=dict)
+    filters: Counter[str] = field(default_factory=Counter)  # what a script's output was piped to
+    filter_example: tuple[str, int] = ("", 0)
+    unknown_flags: Counter[str] = field(default_factory=Counter)
+    flag_example: tuple[str, int] = ("", 0)
 
     def cost_of(self, calls: int) -> int:
         """A needless call takes one more request, which reads the whole context again."""

@@ -2,49 +2,64 @@
 
 import re
 
+from toolhone.core.error_text import reads_as_error
 from toolhone.core.events import Call, Result
 from toolhone.trace.vocabulary import leaves
 
-_PREAMBLE = re.compile(r"</?\w*error>|^(?:Chunk ID|Wall time|Original token count|Output):.*", re.M)
+_PREAMBLE = re.compile(
+    r"</?\w*error>|^(?:(?:Chunk ID|Wall time|Original token count)\b.*|Output:)", re.M
+)
 _VARYING = re.compile(
     r"""(?<!\w)(["'`]).{1,200}?\1(?!\w)|(?<!\S)\S*[/@]\S+|(?<![\w#$.:-])[\w#$.:-]*\d(?:[\w.:-]*\w)?"""
 )
 _STATUS = re.compile(r"(?i)^[45]\d\d\b|(?:exit code|http|status|code|error):? \d{1,3}\b(?![.,]\d)")
-_EXIT = re.compile(r"(?i)(?:error: )?(?:exit code|process exited|script failed)")
+_EXIT = re.compile(
+    r"(?im)^(?:error: )?(?:exit code|process exited|script failed|process group pgid).*"
+)
+_COMPLAINTS = (
+    re.compile(r"(?im)^.{0,200}?(?:error|fatal|exception)(?:\[\w+\]| \w+\d)?: *\S.*"),
+    re.compile(r"(?im)^.{0,200}?\b(?:error|fail\w*|not found|no such|denied|invalid|unknown)\b.*"),
+)
 _REFUSAL = re.compile(
-    r"(?i)user (?:doesn't want|rejected|denied|declined|did not confirm)|rejected by (?:the )?user"
-    r"|requested permissions?|requires? approval|permission to use|interrupted by user"
-)
-_UNFLAGGED = re.compile(
-    r"""(?i)\s*(?:(?:(?:(?!no )\w+ )?\w*error|\w*exception|fatal|failed):|traceback \(most"""
-    r"""|\{\s*["'](?:errors?["']:\s*[\[{"']\s*[^\]}"'\s]|error["']:\s*(?:true|\{\s*["'])"""
-    r"""|(?:ok|success)["']:\s*false|status["']:\s*["'](?:error|fail)))"""
+    r"(?i)user (?:doesn't want|rejected|denied|declined|did not confirm|has specified a rule)"
+    r"|(?:rejected|interrupted|cancell?ed|aborted|denied) by (?:the )?(?:user|policy)"
+    r"|requested permissions?|requires? approval|permission (?:to use|for this (?:action|tool))"
+    r"|approval is unavailable|was blocked\. for security|user cancell?ed (?:mcp )?tool"
 )
 
 
-def reads_as_error(result: Result) -> bool:
+def has_failed(result: Result) -> bool:
     """Many tools fail without the flag. Counts go by the flag alone, and blame goes by this."""
-    return result.is_error or bool(_UNFLAGGED.match(result.text[:200]))
+    return result.is_error or reads_as_error(result.text)
 
 
 def is_refusal(result: Result) -> bool:
-    return result.code in ("CANCELLED", "NOT_CONFIRMED") or bool(_REFUSAL.search(result.text[:500]))
+    """Whether the call was never run, because a person or a setting did not permit it."""
+    if result.code:
+        return result.code in ("CANCELLED", "NOT_CONFIRMED")
+    # A command that has an exit code ran, whatever it printed.
+    return bool(_REFUSAL.search(result.text[:500])) and not _EXIT.search(result.text[:200])
 
 
 def is_the_tools(result: Result) -> bool:
-    """Not a refusal by the user, a slip of the loop, nor the exit code of a command that it ran."""
-    of_the_loop = result.code in ("NO_ANSWER", "UNKNOWN_TOOL")
-    return not (of_the_loop or is_refusal(result) or _EXIT.match(gist(result.text)))
+    """Not a refusal, nor a slip of the agent's loop."""
+    return result.code not in ("NO_ANSWER", "UNKNOWN_TOOL") and not is_refusal(result)
 
 
-def gist(text: str) -> str:
-    """The line that says what went wrong."""
-    lines = _PREAMBLE.sub("", text[:1000]).strip().split("\n")
-    if lines[0].startswith("Traceback"):
-        lines = text[-1000:].strip().split("\n")[-1:]
-    elif len(lines[0].strip()) == 1:  # indented JSON
-        lines = [" ".join(map(str.strip, lines))]
-    return lines[0] or "(no message)"
+def error_line(text: str, *, of_command: bool = False) -> str:
+    """The line that says what went wrong. A command may print it anywhere, and often last."""
+    ends = text if len(text) < 6000 else f"{text[:3000]}\n{text[-3000:]}"
+    body, codes = _EXIT.subn("", _PREAMBLE.sub("", ends))
+    if not (lines := [line for line in body.split("\n") if line.strip()]):
+        return found[0] if (found := _EXIT.search(ends)) else "(no message)"
+    if "Traceback (most recent call last)" in body:
+        after = body.rpartition("Traceback (most recent call last)")[2].split("\n")[1:]
+        return next((line for line in after if line[:1].strip()), lines[-1])
+    if codes or of_command:
+        found = next(filter(None, (pattern.search(body) for pattern in _COMPLAINTS)), None)
+        return (found[0] if found else lines[-1]).strip()[:500]
+    is_indented_json = len(lines[0].strip()) == 1
+    return (" ".join(map(str.strip, lines)) if is_indented_json else lines[0].strip())[:1000]
 
 
 def without_values(message: str) -> str:

@@ -1,8 +1,10 @@
-"""A file of JSON or JSONL that may be gzipped, torn or far larger than memory."""
+"""A file of JSON or JSONL that may be compressed, torn or far larger than memory."""
 
 import gzip
 import io
 import json
+import re
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +22,14 @@ from toolhone.core.files import decode, encoding_of, read_bytes, too_large, unre
 MAX_VALUE_BYTES = 512 * 2**20  # of one line, or of a file that is one JSON document
 MAX_SWELLING = 500  # real logs unpack to about ten times their size, and a bomb to a thousand
 
+_GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_CALL = rb"(?:tool|function|mcp)[_.-]?(?:call|use|invocation|request|execution)"
+# Only JSON's own keys can match: inside a string, the quotes have backslashes.
+_LOOKS_LIKE_CALL = re.compile(
+    rb'(?i)"(?:type|kind|event|sessionUpdate)": ?"[\w.-]*(?:%b|_call|tool)"' % _CALL
+    + rb'|"[a-z_]*%bs?": ?(?:\[ ?)?\{ ?"' % _CALL
+)
+
 T = TypeVar("T")
 
 
@@ -27,7 +37,14 @@ class LogFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.skipped = 0  # lines and entries that were torn or unknown
+        self.unread_calls = 0  # those of them that look like tool calls
         self.is_array = False  # its rows were saved as one JSON list
+        self._row: Any = None
+
+    def skip(self, value: Any = None) -> None:
+        """Count what a reader does not know: `value`, or else the row that it was last given."""
+        self.skipped += 1
+        self.unread_calls += looks_like_call(self._row if value is None else value)
 
     def release(self) -> None:
         """Let go of a parsed document. It is parsed again if it is asked for."""
@@ -36,11 +53,19 @@ class LogFile:
     def rows(self, kind: type[T]) -> Iterator[T]:
         """Each line, or the one document, as `kind`. What does not fit is skipped and counted."""
         if self.is_array or not self._has_lines:
-            yield from self.each(self._held(), kind)
+            for value in self._held():
+                self._row = value
+                yield from self.each([value], kind)
             return
+        decode = _decoder(kind).decode  # type: ignore[arg-type]
         for line in self._lines():
-            if (row := parse(line, kind)) is None:
-                self.skipped += 1
+            self._row = line
+            try:
+                row = decode(line)
+            except (ValueError, RecursionError):
+                row = parse(line, kind)
+            if row is None:
+                self.skip()
             else:
                 yield row
 
@@ -50,7 +75,7 @@ class LogFile:
             try:
                 yield msgspec.convert(value, kind, strict=False)
             except msgspec.ValidationError:
-                self.skipped += 1
+                self.skip(value or "")
 
     def first_rows(self, count: int = 2000) -> Iterator[Any]:
         """Enough to tell the format by."""
@@ -65,16 +90,16 @@ class LogFile:
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedIOBase]:
-        """The file's bytes, with gzip undone. A stream that was cut off ends early."""
+        """The file's bytes, unpacked. A stream that was cut off ends early."""
         try:
             with self._raw() as raw:
-                packed = raw.read(2) == b"\x1f\x8b"
+                packed = raw.read(4).startswith((_GZIP, _ZSTANDARD))
                 raw.seek(0)
                 yield io.BufferedReader(_Unpacked(raw, str(self.path))) if packed else raw
         except OSError as error:
             raise unreadable(self.path, error) from None
-        except (EOFError, zlib.error) as error:
-            raise unreadable(self.path, OSError(f"its gzip data is damaged ({error})")) from None
+        except EOFError as error:
+            raise unreadable(self.path, OSError(f"its packed data is damaged ({error})")) from None
 
     def _held(self) -> list[Any]:
         return self._documents[0] if self.is_array else self._documents
@@ -101,7 +126,7 @@ class LogFile:
                         raise too_large(f"A line of {self.path}", MAX_VALUE_BYTES)
                     if not line.isspace():
                         yield line
-            except (EOFError, zlib.error, gzip.BadGzipFile):
+            except EOFError:
                 self.skipped += 1
 
     @cached_property
@@ -136,14 +161,29 @@ class LogFile:
 
 class _Unpacked(io.RawIOBase):
     def __init__(self, packed: io.BufferedIOBase, name: str) -> None:
-        self._packed, self._name, self._gzip = packed, name, gzip.GzipFile(fileobj=packed)
+        self._packed, self._name = packed, name
+        is_gzip = packed.read(2) == _GZIP
+        packed.seek(0)
+        self._damage: tuple[type[Exception], ...]
+        if is_gzip:
+            self._plain: io.BufferedIOBase = gzip.GzipFile(fileobj=packed)
+            self._damage = (zlib.error, gzip.BadGzipFile)
+        else:
+            if sys.version_info >= (3, 14):
+                from compression import zstd
+            else:
+                from backports import zstd
+            self._plain, self._damage = zstd.ZstdFile(packed), (zstd.ZstdError,)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size = self._gzip.readinto1(buffer)
-        refuse_bomb(self._name, self._packed.tell(), self._gzip.tell())
+        try:
+            size = self._plain.readinto1(buffer)
+        except self._damage as error:
+            raise EOFError(error) from None
+        refuse_bomb(self._name, self._packed.tell(), self._plain.tell())
         return size
 
 
@@ -154,6 +194,12 @@ def refuse_bomb(name: str, packed: int, unpacked: int) -> None:
             f"{name} unpacks to over {MAX_SWELLING} times its size.",
             "Check that it is a log. If it is, unpack it first.",
         )
+
+
+def looks_like_call(value: Any) -> bool:
+    """Whether a line, or a parsed value, has a tool call in any notation."""
+    text = value if isinstance(value, bytes) else json.dumps(value).encode()
+    return bool(_LOOKS_LIKE_CALL.search(text))
 
 
 def parse(data: bytes | str, kind: type[T]) -> T | None:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from toolhone.core.events import Call, Event, Result
-from toolhone.trace.error_text import reads_as_error
+from toolhone.trace.error_text import has_failed
 
 NUMBERED = frozenset({"system", "user", "assistant", "tool"})
 
@@ -29,9 +30,9 @@ class Use:
     reply: Step | None = None  # the step that holds the result
     agents: list[Step] = field(default_factory=list)  # the `start` of each sub-agent
 
-    @property
+    @cached_property
     def failed(self) -> bool:
-        return self.result is not None and reads_as_error(self.result)
+        return self.result is not None and has_failed(self.result)
 
     @property
     def succeeded(self) -> bool:

@@ -85,6 +85,17 @@ class Agent:
         event.content_blocks.append(Result(call_id, name, text, is_error))
         return event
 
+    def use(self, call: Call, text: str, is_error: bool, seconds: float | None = None) -> Event:
+        """A call that is logged together with its result."""
+        time = self.last.time
+        self.write(self.response(time), [call])
+        event = self.answer(call.id, text, is_error, time)
+        event.seconds = seconds
+        return event
+
+    def awaits(self, call_id: str) -> bool:
+        return call_id in self._unanswered
+
     def judge(self, verdict: Verdict) -> None:
         self.add("verdict").verdict = verdict
 

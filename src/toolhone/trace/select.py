@@ -1,15 +1,16 @@
 """Choose among runs: by name, by filter, and the passing trials of a task."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import did_you_mean, listing, plural
 from toolhone.core.tools import ToolSpec
-from toolhone.trace.blame import blame
-from toolhone.trace.suspects import Opinion, Suspect
+from toolhone.trace.blame import suspects_of
+from toolhone.trace.case import Case
+from toolhone.trace.suspects import Suspect
 from toolhone.trace.transcripts import Run, Transcripts
 
 _MOST_COMPARED = 20  # passing trials
@@ -46,19 +47,18 @@ def pick(runs: Sequence[Run], name: str | None, *, failed: bool = False) -> Run:
     return fitting[0]
 
 
-def blame_runs(
+def cases_of(
     chosen: Iterable[Run],
     runs: Iterable[Run],
     tools: Sequence[ToolSpec] = (),
     good: Sequence[Run] = (),
-    opinions: Mapping[str, Opinion] = {},
-) -> list[tuple[Run, list[Suspect]]]:
-    """Blame each with the help of the `good` runs, and of those `runs` that passed its task."""
+) -> dict[str, Case]:
+    """Each by name, with the `good` runs and those `runs` that passed its task."""
     passed = defaultdict(list)
     for run in runs:
         if run.task and run.outcome == "pass":
             passed[run.task].append(run)
-    blamed = []
+    cases = {}
     for run in chosen:
         task = run.setup.task_id
         named = [
@@ -66,14 +66,11 @@ def blame_runs(
             for r in good
             if r.outcome in ("pass", None) and (not task or r.setup.task_id in (task, None))
         ]
-        trials = [
-            r.events for r in (*named, *(passed[run.task] if run.task else ())) if r is not run
-        ]
-        blamed.append(
-            (run, blame(run.events, trials[:_MOST_COMPARED], tools, opinions.get(run.name)))
-        )
-    return blamed
+        others = (*named, *(passed[run.task] if run.task else ()))
+        trials = [other.events for other in others if other is not run]
+        cases[run.name] = Case(run.events, trials[:_MOST_COMPARED], tools)
+    return cases
 
 
 def blame_run(run: Run, runs: Sequence[Run]) -> list[Suspect]:
-    return blame_runs([run], runs)[0][1]
+    return suspects_of(cases_of([run], runs)[run.name])

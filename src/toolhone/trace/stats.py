@@ -1,4 +1,4 @@
-"""Add up how tools and skills were used, in one pass over any amount of logs."""
+"""Add up how tools, scripts and skills were used, in one pass over any amount of logs."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,18 +6,17 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.events import LOAD_SKILL, Call, Event, Usage
+from toolhone.core.events import Call, Event, Result, Usage
 from toolhone.core.findings import Finding
 from toolhone.core.rule import load_rules
 from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
-from toolhone.trace.counts import Counts, ErrorGroup, Outcomes, ToolUse, estimate_tokens
-from toolhone.trace.habits import Habits, Made
+from toolhone.trace.counts import Counts, ErrorGroup, FileUse, Outcomes, ToolUse, estimate_tokens
 from toolhone.trace.outline import NUMBERED
+from toolhone.trace.skill_use import SkillTracker
+from toolhone.trace.tracking import CallTracker
 from toolhone.trace.transcripts import Run, Transcripts
 from toolhone.trace.vocabulary import bare_name
-
-_LOADERS = {LOAD_SKILL: "name", "Skill": "skill"}  # tools that load a skill, and which parameter
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,21 @@ class Stats:
         self.requests = 0
         self.skills: defaultdict[tuple[str, str], SkillUse] = defaultdict(SkillUse)  # with a tag
         self.all_tools: dict[str, ToolUse] = {}
+        self.all_commands: dict[str, ToolUse] = {}  # scripts that were run in a shell
+        self.skill_files: defaultdict[tuple[str, str], FileUse] = defaultdict(FileUse)
+        self.results_without_call = 0
         self._admitted: dict[str, bool] = {}
 
     def count(self, runs: Iterable[Run]) -> set[str]:
         """Count runs, and give the names of those that the filters let in."""
-        if admitted := {run.name for run in runs if self._add(run)}:
+        admitted = {run.name for run in runs if self._add(run)}
+        if (unread := self.transcripts.unread_calls) and not self.all_tools and admitted:
+            raise ToolhoneError(
+                "UNREAD_CALLS",
+                f"No tool call could be read, though {listing(unread, most=2)} seems to have some.",
+                "The format may be new: upgrade toolhone, or convert the log to OpenAI messages.",
+            )
+        if admitted:
             return admitted
         used = listing(sorted(self.all_tools), most=6)
         raise ToolhoneError(
@@ -76,19 +85,18 @@ class Stats:
         if self.filters.outcome not in (None, run.outcome):
             return False
         tally = _RunTally(self, run)
-        for event in run.events:
-            tally.add(event)
+        tally.add(run.events)
         total = Counts()
         for name, counts in tally.counts.items():
             self.all_tools[name].counts.add(counts)
-            if self._admits(name):
+            if self.admits(name):
                 total.add(counts)
         if not tally.in_time or ((self.filters.tools or self.filters.servers) and not total.calls):
             return False
         self.outcomes.add(run.task, run.outcome)
         self.usage += tally.usage
         self.requests += tally.requests
-        for skill in tally.skills:
+        for skill in tally.skills.active:
             for tag in run.setup.tags or [""]:
                 self.skills[skill, tag].outcomes.add(run.task, run.outcome)
                 self.skills[skill, tag].counts.add(total)
@@ -97,8 +105,26 @@ class Stats:
     @property
     def tools(self) -> list[ToolUse]:
         """Those that the filters admit, most called first."""
-        admitted = (tool for tool in self.all_tools.values() if self._admits(tool.name))
+        admitted = (tool for tool in self.all_tools.values() if self.admits(tool.name))
         return sorted(admitted, key=lambda tool: (-tool.counts.calls, tool.name))
+
+    @property
+    def commands(self) -> list[ToolUse]:
+        return sorted(self.all_commands.values(), key=lambda use: (-use.counts.calls, use.name))
+
+    @property
+    def own_tools(self) -> list[ToolUse]:
+        """Findings are only about what the user can change."""
+        return [tool for tool in self.tools if tool.is_own]
+
+    @property
+    def own_commands(self) -> list[ToolUse]:
+        return [command for command in self.commands if command.is_own]
+
+    @property
+    def unread_calls(self) -> int:
+        """At least so many calls are missing from the counts."""
+        return max(self.transcripts.unread_calls.total(), self.results_without_call)
 
     @property
     def offered(self) -> list[ToolSpec]:
@@ -122,7 +148,9 @@ class Stats:
 
     @property
     def errors(self) -> list[tuple[str, ErrorGroup]]:
-        groups = [(tool.name, group) for tool in self.tools for group in tool.errors.values()]
+        """A shell's error that came from a script is under the script's name."""
+        uses = self.tools + self.commands
+        groups = [(use.name, group) for use in uses for group in use.errors.values()]
         return sorted(groups, key=lambda pair: -pair[1].count)
 
     def server_of(self, tool: str) -> str:
@@ -136,7 +164,12 @@ class Stats:
         found = [rule.finding(problem) for rule in rules for problem in rule.check(self)]
         return sorted(found, key=lambda finding: -finding.evidence["cost_tokens"])
 
-    def _admits(self, name: str) -> bool:
+    def new_tool(self, name: str, run: Run) -> ToolUse:
+        is_listed = any(tool.name == name for tool in self._offered)
+        is_own = is_listed or bool(self.server_of(name)) or not run.format.is_built_in(name)
+        return self.all_tools.setdefault(name, ToolUse(name, is_own))
+
+    def admits(self, name: str) -> bool:
         if name not in self._admitted:
             self._admitted[name] = self.filters.admits_tool(name, self.server_of(name))
         return self._admitted[name]
@@ -144,42 +177,55 @@ class Stats:
 
 class _RunTally:
     def __init__(self, stats: Stats, run: Run) -> None:
-        self.stats, self.run, self.passed = stats, run.name, run.outcome == "pass"
+        self.stats, self.run = stats, run
         self.counts: defaultdict[str, Counts] = defaultdict(Counts)
-        self.skills: dict[str, object] = {}
+        self.skills = SkillTracker(stats.skill_files)
         self.usage = Usage()
         self.requests = 0
         self.in_time = stats.filters.admits_time(None)
-        self._agents: dict[str, Habits] = {}
-        self._step = self._context = 0
+        self._context = 0  # the input tokens of the latest request
 
-    def add(self, event: Event) -> None:
-        self._step += event.kind in NUMBERED
-        if not (habits := self._agents.get(event.agent_id)):
-            habits = self._agents[event.agent_id] = Habits(self.run, self.passed)
-        if event.kind == "tool":
-            for result in event.results:  # it counts if its call did
-                habits.result(result, event.seconds)
-        elif event.kind == "user":
-            habits.hear(event.text)
-        elif event.kind == "assistant" and self.stats.filters.admits_time(event.time):
-            self._request(event, habits)
-        if not self.usage.output_tokens:  # until the log shows that it has real figures
-            texts = (block.text for block in event.content_blocks if not isinstance(block, Call))
-            self._context += sum(map(estimate_tokens, texts))
+    def add(self, events: Iterable[Event]) -> None:
+        stats, step = self.stats, 0
+        is_always_in_time = self.in_time
+        agents: dict[str, CallTracker] = {}
+        written: set[str] = set()
+        for event in events:
+            kind = event.kind
+            step += kind in NUMBERED
+            if not (tracker := agents.get(event.agent_id)):
+                tracker = CallTracker(self.run, stats.all_commands, self.skills, written)
+                agents[event.agent_id] = tracker
+            if kind == "tool":
+                stats.results_without_call += event.tool_call_id is None
+                for block in event.content_blocks:
+                    if isinstance(block, Result):  # it counts if its call did
+                        tracker.result(block, event.seconds)
+            elif kind == "assistant":
+                if is_always_in_time or stats.filters.admits_time(event.time):
+                    self._request(event, tracker, step)
+            elif text := event.text:
+                tracker.hear(text)
+                self.skills.hear(text)
+            if not self.usage.output_tokens:  # until the log shows that it has real figures
+                texts = (b.text for b in event.content_blocks if not isinstance(b, Call))
+                self._context += sum(map(estimate_tokens, texts))
 
-    def _request(self, event: Event, habits: Habits) -> None:
+    def _request(self, event: Event, tracker: CallTracker, step: int) -> None:
         self.in_time = True
         self.requests += 1
-        self.skills.update(event.skills)
-        if event.usage:
-            self.usage += event.usage
-            self._context = event.usage.total - event.usage.output_tokens
-        tools = self.stats.all_tools
-        for call in event.calls:
-            tool = tools.get(call.name) or tools.setdefault(call.name, ToolUse(call.name))
-            tool.request_tokens += self._context
-            habits.call(Made(call, tool, self.counts[call.name], self._step))
-            if call.name in _LOADERS and isinstance(call.arguments, dict):
-                skill = call.arguments.get(_LOADERS[call.name])
-                self.skills.update({skill: None} if isinstance(skill, str) else {})
+        if event.skills:
+            self.skills.active.update(event.skills)
+        if used := event.usage:
+            total = self.usage
+            total.input_tokens += used.input_tokens
+            total.output_tokens += used.output_tokens
+            total.cache_read_tokens += used.cache_read_tokens
+            total.cache_write_tokens += used.cache_write_tokens
+            self._context = used.input_tokens + used.cache_read_tokens + used.cache_write_tokens
+        stats = self.stats
+        for call in event.content_blocks:
+            if isinstance(call, Call):
+                tool = stats.all_tools.get(call.name) or stats.new_tool(call.name, self.run)
+                shown = stats.admits(call.name)
+                tracker.call(call, tool, self.counts[call.name], step, self._context, shown)

@@ -1,5 +1,6 @@
 """Find the transcripts in files and folders, tell their formats by content, and give their runs."""
 
+import os
 import pkgutil
 import re
 from collections import Counter
@@ -18,7 +19,8 @@ from toolhone.core.files import not_found
 from toolhone.core.text import listing
 from toolhone.core.walk import walk
 from toolhone.trace import formats
-from toolhone.trace.logfile import LogFile
+from toolhone.trace.logfile import LogFile, looks_like_call
+from toolhone.trace.vocabulary import BUILT_IN
 
 
 @dataclass
@@ -68,6 +70,8 @@ class Format:
     accompanies: Callable[[Path], bool] = lambda path: False  # a file that is kept beside its logs
     magic: bytes | None = None  # the first bytes of a form that is not JSON
     file_per_trial: bool = False
+    is_built_in: Callable[[str], bool] = BUILT_IN.__contains__  # the agent's tool, not the user's
+    logs_of: Callable[[Path], Iterable[Path]] = lambda project: ()  # those on this machine
 
 
 class Transcripts:
@@ -79,13 +83,16 @@ class Transcripts:
         *,
         follow: bool = True,
         progress: Callable[[int, int], None] = lambda done, total: None,
+        project: Path | None = None,
     ) -> None:
         self.paths = paths
         self.follow = follow
         self.progress = progress
+        self.project = project  # a database that holds many projects gives only this one's runs
         self.files: Counter[str] = Counter()  # read, by format
         self.skipped_files = 0
         self.skipped_lines: Counter[str] = Counter()  # by file
+        self.unread_calls: Counter[str] = Counter()  # by file: what was skipped and looks like one
         self.unreadable: list[str] = []  # why, for skipped files that may be transcripts
         self.servers: dict[str, str] = {}  # of tools whose names do not say
         self.memo: dict[Any, Any] = {}  # what a reader keeps from one file to the next
@@ -117,8 +124,9 @@ class Transcripts:
                 if actual is form:
                     yield from self._claim(file, form)
 
-    def has_read(self, path: Path) -> bool:
-        return path.resolve() in self._claimed
+    def hosted_name(self, server: str, tool: str) -> str:
+        """The name of a tool that a provider ran. A second server's namesake is kept apart."""
+        return tool if self.servers.setdefault(tool, server) == server else f"mcp__{server}__{tool}"
 
     def beside(
         self, file: LogFile, pattern: str, key: Callable[[LogFile], Any]
@@ -137,7 +145,8 @@ class Transcripts:
 
     def _named(self, run: Run) -> Run:
         setup = run.setup
-        name = setup.task_id or re.sub(r"(?i)(\.(jsonl?|ndjson|gz))+$", "", run.path.name)
+        stem = re.sub(r"(?i)(\.(jsonl?|ndjson|gz|zst))+$", "", run.path.name)
+        name = setup.task_id or str(setup.options.get("session") or stem)
         name += "" if setup.trial is None else f"/{setup.trial}"
         self._names[name] += 1
         run.name = name if self._names[name] == 1 else f"{name}~{self._names[name]}"
@@ -147,10 +156,12 @@ class Transcripts:
         if (real := file.path.resolve()) not in self._claimed:
             self._claimed.add(real)
             self.files[form.name] += 1
-            file.skipped = 0  # looking for its parts may have read it once already
+            file.skipped = file.unread_calls = 0  # looking for its parts may have read it once
             yield file
             if file.skipped:
                 self.skipped_lines[str(file.path)] = file.skipped
+            if file.unread_calls:
+                self.unread_calls[str(file.path)] = file.unread_calls
 
     def _find(self, path: Path) -> Iterator[tuple[LogFile, Format]]:
         if path.is_dir():
@@ -168,7 +179,9 @@ class Transcripts:
         elif form := _format_of(file := LogFile(path)):
             yield file, form
         else:
-            raise no_transcript(f"{path} is {'not a transcript' if file.head else 'empty'}.")
+            has_calls = any(map(looks_like_call, file.first_rows()))
+            what = "a log in an unknown format" if has_calls else "not a transcript"
+            raise no_transcript(f"{path} is {what if file.head else 'empty'}.")
 
     def _identify(self, paths: Iterable[Path]) -> Iterator[tuple[LogFile, Format]]:
         for path in paths:
@@ -179,13 +192,42 @@ class Transcripts:
                 continue
             if form:
                 yield file, form
-            else:
-                self.skipped_files += 1
+                continue
+            self.skipped_files += 1
+            if calls := sum(map(looks_like_call, file.first_rows())):
+                self.unread_calls[str(path)] = calls
 
     def _pass_over(self, path: Path, error: ToolhoneError) -> None:
         self.skipped_files += 1
         if error.code != "PARSE_ERROR" or ".json" in path.name.lower():
             self.unreadable.append(error.message)
+
+
+def project_logs(project: Path) -> dict[str, list[Path]]:
+    """The logs that this machine's agents keep of their work in a folder, by agent."""
+    return {form.name: logs for form in known_formats() if (logs := sorted(form.logs_of(project)))}
+
+
+def agent_home(variable: str, folder: str) -> Path:
+    """Where an agent keeps its files: where `variable` says, or else in the home folder."""
+    return Path(os.environ.get(variable) or Path.home() / folder)
+
+
+def is_within(folder: Any, project: Path) -> bool:
+    return isinstance(folder, str) and Path(folder).is_relative_to(project)
+
+
+def first_with(path: Path, *keys: str) -> Any:
+    """The value under `keys` in the first of a file's early rows that has one."""
+    try:
+        for value in LogFile(path).first_rows(50):
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else None
+            if value:
+                return value
+    except ToolhoneError:
+        pass  # reported if it was asked for
+    return None
 
 
 def named(paths: Iterable[Path], pattern: str) -> list[Path]:

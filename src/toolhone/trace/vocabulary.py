@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from toolhone.checks.wording.phrases import sentences, word_set
 from toolhone.core.events import Call
-from toolhone.core.words import words
 
 _SORTED = msgspec.json.Encoder(order="sorted")
 
@@ -21,17 +19,17 @@ COMMON = word_set("""
     or our out please should so some than that the their them then there these they this to up us
     use want was we were what when where which who why will with would you your
 """)
-_READS = word_set("""
-    calculate check count describe fetch find get glob grep inspect list load log look lookup ls
-    query read retrieve search show status think view
+# The tools of coding agents, for logs that do not say whose a tool is.
+BUILT_IN = word_set("""
+    Agent AskUserQuestion Bash BashOutput Edit Glob Grep LS MultiEdit NotebookEdit Read Shell Skill
+    StrReplace Task TaskCreate TaskOutput TaskUpdate TodoWrite ToolSearch WebFetch WebSearch Write
+    apply_patch bash bash_command code_execution code_interpreter exec exec_command execute_bash
+    file_search local_shell run_in_terminal run_shell_command shell shell_command
+    str_replace_based_edit_tool str_replace_editor tool_search update_plan write_stdin
 """)
-_WRITES = word_set("""
-    add append apply approve archive assign book cancel charge close commit create delete deploy
-    drop edit exchange insert mark merge modify move patch pay post publish push put refund remove
-    rename replace reserve reset return save schedule send set submit transfer update upload write
-""")
-_OWN_NOTES = word_set("TaskCreate TaskUpdate TodoWrite update_plan write_todos")
-_POLLS = word_set("BashOutput TaskOutput sleep wait wait_agent write_stdin")
+OWN_NOTES = word_set("TaskCreate TaskUpdate TodoWrite update_plan write_todos")
+# These wait for work under way, so a second call is neither a retry nor a repeat.
+POLLS = word_set("BashOutput TaskOutput sleep wait wait_agent write_stdin")
 
 ADMISSION = re.compile(
     r"(?i)\b(?:unable|cannot|can[’']t|could ?n[o’']t|fail\w*|error|sorry|apolog\w+|unfortunately"
@@ -52,18 +50,10 @@ CORRECTION = re.compile(
     r"(?i)\b(?:that(?:[’']s| is| was) (?:not (?:right|correct|what)|wrong|incorrect)"
     r"|not what I|I (?:did ?n[o’']t|never) (?:ask|say|want|tell|mean)\w*"
     r"|I (?:said|told you|asked for|meant)"
-    r"|you (?:forgot|missed|ignored|broke|made a mistake|misunderstood)|the wrong \w+"
+    r"|you (?:forgot|missed|ignored|broke|made a mistake|misunderstood)"
+    r"|you\w* (?:\w+ ){1,2}the wrong"
     r"|(?:undo|revert) (?:that|this|it))\b|^\[Request interrupted by user"
 )
-
-
-@lru_cache(maxsize=4096)
-def sounds_like_write(tool: str) -> bool | None:
-    """What the first verb of a tool's name says, if it has one. An agent's notes change nothing."""
-    if tool in _OWN_NOTES:
-        return False
-    verbs = (word for word in words(bare_name(tool)) if word in _READS | _WRITES)
-    return next((verb in _WRITES for verb in verbs), None)
 
 
 def claim_in(text: str) -> str | None:
@@ -74,11 +64,6 @@ def claim_in(text: str) -> str | None:
     return None
 
 
-def is_poll(call: Call) -> bool:
-    """Whether it waits for work under way, and so is neither a retry nor a repeat."""
-    return call.name in _POLLS
-
-
 def is_prose(value: Any) -> bool:
     """Whether two right calls could word this value differently."""
     return isinstance(value, str) and value.count(" ") >= 3
@@ -87,6 +72,11 @@ def is_prose(value: Any) -> bool:
 def bare_name(tool: str) -> str:
     """Clients put `mcp__SERVER__` before the names that a server lists."""
     return tool.split("__", 2)[-1]
+
+
+def is_named(logged: str, tool: str) -> bool:
+    """Whether a name in a log is `tool`. Clients put the server first, and some replace marks."""
+    return f"_{re.sub('[-.]', '_', logged)}".endswith(f"_{re.sub('[-.]', '_', tool)}")
 
 
 def arguments_of(call: Call) -> dict[str, Any]:

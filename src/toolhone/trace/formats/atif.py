@@ -28,6 +28,7 @@ class _Result(msgspec.Struct):
     source_call_id: str | None = None
     content: Any = None
     subagent_trajectory_ref: list[_Reference] | None = None
+    extra: dict[str, Any] | None = None
 
 
 class _Observation(msgspec.Struct):
@@ -55,6 +56,7 @@ class _Step(msgspec.Struct):
     observation: _Observation | None = None
     metrics: _Metrics | None = None
     is_copied_context: bool | None = None
+    extra: dict[str, Any] | None = None
 
     @property
     def results(self) -> list[_Result]:
@@ -122,7 +124,6 @@ def _record(agent: Agent, trajectory: _Trajectory, file: LogFile, transcripts: T
         if step.is_copied_context:
             continue
         event = _message(agent, step)
-        calls = event.calls
         for result in step.results:
             for ref in result.subagent_trajectory_ref or []:
                 inline = embedded.pop(ref.trajectory_id or "", None)
@@ -131,12 +132,25 @@ def _record(agent: Agent, trajectory: _Trajectory, file: LogFile, transcripts: T
                     child = Agent(agent.recorder, sub.setup(), (event.id, result.source_call_id))
                     _record(child, sub, home, transcripts)
             if result.source_call_id or result.content:
-                call_id = result.source_call_id or (calls[0].id if len(calls) == 1 else "")
-                agent.answer(call_id, text_of(result.content), False, event.time)
+                _answer(agent, step, result, event)
     for sub in embedded.values():  # no step points to these
         _record(Agent(agent.recorder, sub.setup(), (agent.last.id, None)), sub, file, transcripts)
     for rest, home in _linked(file, trajectory.continued_trajectory_ref, transcripts):
         _record(agent, rest, home, transcripts)
+
+
+def _answer(agent: Agent, step: _Step, result: _Result, event: Event) -> None:
+    text = text_of(result.content)
+    if step.source != "agent" and not result.source_call_id:
+        agent.add("system", text, event.time)
+        return
+    # ATIF has no flag for an error, so converters put one in `extra`, of the result or its step.
+    extra = (step.extra or {} if len(step.results) == 1 else {}) | (result.extra or {})
+    failed = any(key.endswith("is_error") and value is True for key, value in extra.items())
+    waiting = [call.id for call in event.calls if agent.awaits(call.id)] or [""]
+    # One observation of several commands is what the last of them left.
+    call_id = result.source_call_id or waiting[-1 if len(step.results) == 1 else 0]
+    agent.answer(call_id, text, failed, event.time)
 
 
 def _message(agent: Agent, step: _Step) -> Event:

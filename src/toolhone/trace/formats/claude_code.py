@@ -1,4 +1,4 @@
-"""Claude Code sessions: JSONL, with sub-agents inline or in files of their own."""
+"""Claude Code sessions and `stream-json` output, with sub-agents inline or in their own files."""
 
 import re
 from collections.abc import Iterator
@@ -7,16 +7,17 @@ from typing import Any
 
 import msgspec
 
-from toolhone.core.events import Event, Kind
+from toolhone.core.events import Event, Kind, Usage
 from toolhone.trace.content import AnthropicUsage, Part, answer_all, blocks_of, parts_of
 from toolhone.trace.logfile import LogFile
 from toolhone.trace.recorder import Agent, Recorder, seconds_of
-from toolhone.trace.transcripts import Format, Transcripts, named
+from toolhone.trace.transcripts import Format, Transcripts, agent_home, first_with, is_within, named
 
 _BOOKKEEPING = frozenset({
     "agent-color", "agent-name", "agent-setting", "ai-title", "attachment", "custom-title",
     "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "progress",
     "queue-operation", "summary", "system", "tag", "worktree-state",
+    "rate_limit_event", "result", "stream_event", "tool_progress", "tool_use_summary",
 })  # fmt: skip
 _SPAWNING = ("Task", "Agent")
 _SUB_AGENT = "agent-*.jsonl*"
@@ -49,6 +50,9 @@ class _Row(msgspec.Struct, rename="camel", gc=False):
     is_meta: bool | None = None
     message: _Message | str | None = None
     tool_use_result: _ToolUseResult | list[Any] | str | float | bool | None = None
+    # Only in `stream-json`.
+    spawned_by: str | None = msgspec.field(default=None, name="parent_tool_use_id")
+    usage: AnthropicUsage | None = None
 
 
 class _Session:
@@ -60,6 +64,8 @@ class _Session:
         self.responses: dict[str, Event] = {}  # by message id
         self.by_prompt: dict[int, _Cause] = {}  # what began each sub-agent, found either way
         self.by_agent_id: dict[str, _Cause] = {}
+        self.by_call_id: dict[str | None, _Cause] = {}
+        self.output_tokens = 0  # that the main agent's responses state
 
     def read(self, file: LogFile, *, is_part: bool = False) -> Iterator[Event]:
         owner = None if is_part else self.main
@@ -67,28 +73,42 @@ class _Session:
         for row in file.rows(_Row):
             message = row.message
             if row.type not in ("user", "assistant") or not isinstance(message, _Message):
-                file.skipped += row.type not in _BOOKKEEPING
-                if row.parent_uuid in self.chains:
-                    self.chains[row.uuid] = self.chains[row.parent_uuid]
-                if row.subtype == "compact_boundary" and owner:
-                    owner.add("note", "The context was compacted.").stop_reason = "compacted"
+                self._other(owner, row, file)
                 continue
             parts = parts_of(message.content)
             has_main_thread |= not row.is_sidechain
             if self._is_copy(row, message, parts) and message.id not in self.responses:
                 continue
             agent = owner = owner or self._spawn(row, parts)
-            if row.is_sidechain and has_main_thread:
-                chain = self.chains.get(row.agent_id or row.parent_uuid)
-                agent = self.chains[row.agent_id or row.uuid] = chain or self._spawn(row, parts)
-                self.chains.pop(None, None)
+            if row.spawned_by or (row.is_sidechain and has_main_thread):
+                agent = self._inline(row, parts)
             if row.type == "user":
-                self._user(agent, row, parts)
+                self._user(agent, row, parts, file)
                 continue
-            if message.id not in self.responses and len(self.recorder.events) > 2 * _OPEN_EVENTS:
+            if len(self.recorder.events) > 8 * _OPEN_EVENTS and message.id not in self.responses:
                 yield from self.recorder.drain(keep=_OPEN_EVENTS)
                 self.responses = dict(list(self.responses.items())[-_OPEN_EVENTS:])
-            self._assistant(agent, row, message, parts)
+            self._assistant(agent, row, message, parts, file)
+
+    def _other(self, owner: Agent | None, row: _Row, file: LogFile) -> None:
+        if row.type not in _BOOKKEEPING:
+            file.skip()
+        if row.parent_uuid in self.chains:
+            self.chains[row.uuid] = self.chains[row.parent_uuid]
+        if row.subtype == "compact_boundary" and owner:
+            owner.add("note", "The context was compacted.").stop_reason = "compacted"
+        elif row.type == "result" and row.usage and self.main.last.usage:
+            # A stream's responses state their output as it began. Only this row has the total.
+            missing = (row.usage.output_tokens or 0) - self.output_tokens
+            self.main.last.usage += Usage(output_tokens=max(missing, 0))
+            self.output_tokens = 0
+
+    def _inline(self, row: _Row, parts: list[Part]) -> Agent:
+        known = row.spawned_by or row.agent_id
+        agent = self.chains.get(known or row.parent_uuid) or self._spawn(row, parts)
+        if name := known or row.uuid:
+            self.chains[name] = agent
+        return agent
 
     def _is_copy(self, row: _Row, message: _Message, parts: list[Part]) -> bool:
         """Whether an earlier file had this row: a resumed session starts with its history."""
@@ -102,34 +122,43 @@ class _Session:
 
     def _spawn(self, row: _Row, parts: list[Part]) -> Agent:
         prompt = parts[0].text if parts else None
-        cause = self.by_agent_id.get(row.agent_id or "") or self.by_prompt.get(hash(prompt))
+        named = self.by_call_id.get(row.spawned_by) or self.by_agent_id.get(row.agent_id or "")
+        cause = named or self.by_prompt.get(hash(prompt))
         return Agent(self.recorder, cause=cause or (self.main.last.id, None))
 
-    def _user(self, agent: Agent, row: _Row, parts: list[Part]) -> None:
+    def _user(self, agent: Agent, row: _Row, parts: list[Part], file: LogFile) -> None:
         time, extra = seconds_of(row.timestamp), row.tool_use_result
         for event in answer_all(agent, parts, time):
             if isinstance(extra, _ToolUseResult) and extra.agent_id:
                 cause = (event.parent_event_id, event.tool_call_id)
                 self.by_agent_id.setdefault(str(extra.agent_id), cause)
-        if blocks := blocks_of(parts):
+        if blocks := blocks_of(parts, file):
             kind: Kind = "system" if row.is_meta else "user"
             agent.add(kind, time=time).content_blocks.extend(blocks)
 
-    def _assistant(self, agent: Agent, row: _Row, message: _Message, parts: list[Part]) -> None:
+    def _assistant(
+        self, agent: Agent, row: _Row, message: _Message, parts: list[Part], file: LogFile
+    ) -> None:
         """One response spans several rows. Its blocks are in all, and its usage in the last."""
         time = seconds_of(row.timestamp)
         event = self.responses.get(message.id or "") or agent.add("assistant")
         if message.id:
             self.responses[message.id] = event
-        agent.write(event, [b for b in blocks_of(parts) if b not in event.content_blocks], time)
+        agent.write(
+            event, [b for b in blocks_of(parts, file) if b not in event.content_blocks], time
+        )
         answer_all(agent, parts, time)
         agent.setup.model = agent.setup.model or message.model or ""
         event.time, event.stop_reason = time, message.stop_reason
         if message.usage:
+            before = event.usage.output_tokens if event.usage else 0
             event.usage = message.usage.plain()
+            if agent is self.main:
+                self.output_tokens += event.usage.output_tokens - before
         for part in parts:
             if part.name in _SPAWNING and isinstance(part.input, dict):
                 self.by_prompt[hash(str(part.input.get("prompt")))] = (event.id, part.id)
+                self.by_call_id[part.id or ""] = (event.id, part.id)
 
 
 def recognises(row: Any) -> bool:
@@ -188,4 +217,20 @@ def _events(file: LogFile, transcripts: Transcripts) -> Iterator[Event]:
     yield from session.recorder.drain()
 
 
-FORMAT = Format("Claude Code", recognises, read, parts, accompanies)
+def logs_of(project: Path) -> Iterator[Path]:
+    """Folders are named for the working folder, but `a/b` and `a-b` get the same name."""
+    start = re.sub(r"[^A-Za-z0-9]", "-", str(project))[:200]
+    for path in agent_home("CLAUDE_CONFIG_DIR", ".claude").glob(f"projects/{start}*/*.jsonl"):
+        if is_within(first_with(path, "cwd"), project):
+            yield path
+
+
+FORMAT = Format(
+    "Claude Code",
+    recognises,
+    read,
+    parts,
+    accompanies,
+    is_built_in=lambda name: not name.startswith("mcp__"),
+    logs_of=logs_of,
+)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.events import LOG_VERSION, Event
+from toolhone.core.events import BUILT_IN_TOOLS, LOG_VERSION, Event
 from toolhone.trace.logfile import LogFile
 from toolhone.trace.transcripts import Format, Transcripts
 
@@ -38,4 +38,11 @@ def read(file: LogFile, transcripts: Transcripts) -> Iterator[list[Event]]:
         yield events
 
 
-FORMAT = Format("toolhone", recognises, read, accompanies=accompanies, file_per_trial=True)
+FORMAT = Format(
+    "toolhone",
+    recognises,
+    read,
+    accompanies=accompanies,
+    file_per_trial=True,
+    is_built_in=BUILT_IN_TOOLS.__contains__,
+)

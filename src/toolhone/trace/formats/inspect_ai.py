@@ -1,24 +1,26 @@
 """Inspect AI logs: one JSON document, or a `.eval` zip with a document for each sample."""
 
-import struct
-import zipfile
-import zlib
+import sys
+from collections import Counter
 from collections.abc import Iterator
-from typing import IO, Any, cast
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import msgspec
 
-from toolhone.core.errors import needs_extra
 from toolhone.core.events import Event, Failure, Setup, Usage, Verdict
 from toolhone.core.files import too_large
-from toolhone.trace.content import definitions_of, text_of
+from toolhone.trace.content import call_of, definitions_of, text_of
 from toolhone.trace.formats.messages import record
 from toolhone.trace.logfile import MAX_VALUE_BYTES, LogFile, parse, refuse_bomb
 from toolhone.trace.recorder import Agent, Recorder, seconds_of
 from toolhone.trace.transcripts import Format, Transcripts
 
+if TYPE_CHECKING:
+    from zipfile import ZipFile, ZipInfo
+
 _ZIP = b"PK\x03\x04"
-_ZSTANDARD = 93  # zipfile reads it only from Python 3.14
+_ZSTANDARD = 93
 _HEADERS = ("header.json", "_journal/start.json")  # only the second, while a run is under way
 
 
@@ -43,6 +45,14 @@ class _Happening(msgspec.Struct):
     timestamp: Any = None
     working_time: float | None = None
     tools: Any = None
+    type: Any = None
+    span_id: str | None = None
+    parent_id: str | None = None
+    function: Any = None
+    arguments: Any = None
+    result: Any = None
+    error: Any = None
+    events: "list[_Happening]" = []  # older logs nest what happened inside a tool
 
 
 class _Sample(msgspec.Struct):
@@ -58,11 +68,8 @@ class _Sample(msgspec.Struct):
 
 def recognises(row: Any) -> bool:
     if isinstance(row, LogFile):
-        try:
-            with row.open() as stream, zipfile.ZipFile(cast(IO[bytes], stream)) as archive:
-                return any(name in _HEADERS for name in archive.namelist())
-        except zipfile.BadZipFile:
-            return False
+        with _archive(row) as archive:
+            return archive is not None and any(name in _HEADERS for name in archive.namelist())
     return isinstance(row, dict) and isinstance(row.get("eval"), dict) and "samples" in row
 
 
@@ -80,15 +87,54 @@ def _events(sample: _Sample, model: str, file: LogFile, transcripts: Transcripts
     agent = Agent(Recorder(), Setup(model, tools, task_id=str(sample.id), trial=sample.epoch))
     record(agent, _attached(sample.messages, sample.attachments), file, transcripts, flagged=True)
     events = agent.recorder.events
+    responses = [event for event in events if event.kind == "assistant"]
+    _add_sub_agents(agent, sample)
     began = seconds_of(sample.events[0].timestamp) if sample.events else None
     took = {str(h.id): h.working_time for h in sample.events if h.event == "tool"}
     for event in events:
         event.time, event.seconds = began, took.get(event.tool_call_id or "")
-    if responses := [event for event in events if event.kind == "assistant"]:
+    if responses:
         responses[-1].usage = sum((u.counted_once() for u in sample.model_usage.values()), Usage())
     if verdict := _verdict(sample):
         agent.judge(verdict)
     return events
+
+
+def _add_sub_agents(main: Agent, sample: _Sample) -> None:
+    """Add the calls that only `events` has: those of an agent that was used as a tool."""
+    events = main.recorder.events
+    holders = {call.id: event.id for event in events for call in event.calls}
+    in_messages = Counter(call.id for event in events for call in event.calls)
+    agents: dict[str | None, Agent] = {}
+    for happening, outer in _tool_events(sample.events):
+        call = call_of(str(happening.id), text_of(happening.function), happening.arguments)
+        if in_messages[call.id]:
+            in_messages[call.id] -= 1
+            continue
+        if outer not in agents:
+            cause = (holders[outer], outer) if outer in holders else (main.last.id, None)
+            agents[outer] = Agent(main.recorder, cause=cause)
+        call.arguments = _attached(call.arguments, sample.attachments)
+        error = happening.error
+        said = error.get("message") if isinstance(error, dict) else happening.result
+        text = text_of(_attached(said, sample.attachments))
+        holders[call.id] = agents[outer].use(call, text, bool(error)).parent_event_id or ""
+
+
+def _tool_events(
+    happenings: list[_Happening], outer: str | None = None
+) -> Iterator[tuple[_Happening, str | None]]:
+    """Each call, with the id of the call inside which it was made."""
+    inside: dict[str | None, str | None] = {}  # by span
+    tool_spans = {str(h.id) for h in happenings if (h.event, h.type) == ("span_begin", "tool")}
+    for happening in happenings:
+        if happening.event == "span_begin":
+            inside[str(happening.id)] = inside.get(happening.parent_id, outer)
+        elif happening.event == "tool":
+            yield happening, inside.get(happening.span_id, outer)
+            if happening.span_id in tool_spans:  # the span is this call's own
+                inside[happening.span_id] = str(happening.id)
+            yield from _tool_events(happening.events, str(happening.id))
 
 
 def _verdict(sample: _Sample) -> Verdict | None:
@@ -115,35 +161,40 @@ def _attached(value: Any, attachments: dict[str, str]) -> Any:
 
 def _unzipped(file: LogFile) -> Iterator[dict[str, Any]]:
     """A log for each sample, so that only one is in memory."""
-    with file.open() as opened, zipfile.ZipFile(stream := cast(IO[bytes], opened)) as archive:
+    with _archive(file) as archive:
+        assert archive  # it was recognised
         entries = {entry.filename: entry for entry in archive.infolist()}
         first = next(entries[name] for name in _HEADERS if name in entries)
-        header = parse(_member(archive, stream, first), dict) or {}
+        header = parse(_member(archive, first), dict) or {}
         for name, entry in entries.items():
             if name.startswith("samples/") and name.endswith(".json"):
-                yield header | {"samples": [parse(_member(archive, stream, entry), dict)]}
+                yield header | {"samples": [parse(_member(archive, entry), dict)]}
 
 
-def _member(archive: zipfile.ZipFile, stream: IO[bytes], entry: zipfile.ZipInfo) -> bytes:
+def _member(archive: "ZipFile", entry: "ZipInfo") -> bytes:
     """An entry's bytes, or none if it is damaged."""
     if entry.file_size > MAX_VALUE_BYTES:
         raise too_large(entry.filename, MAX_VALUE_BYTES)
     if entry.compress_type != _ZSTANDARD:  # which packs a log's repeated history far better
         refuse_bomb(entry.filename, entry.compress_size, entry.file_size)
-        try:
-            return archive.read(entry)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-            return b""
-    with needs_extra("inspect", "Reading this .eval file"):
-        import zstandard
     try:
-        stream.seek(entry.header_offset + 26)  # the lengths of the name and the extra field
-        stream.seek(sum(struct.unpack("<HH", stream.read(4))), 1)
-        packed = stream.read(entry.compress_size)
-        reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        return reader.read(entry.file_size)
-    except (zstandard.ZstdError, struct.error):
+        return archive.read(entry)
+    except Exception:  # each way of packing has errors of its own
         return b""
+
+
+@contextmanager
+def _archive(file: LogFile) -> Iterator["ZipFile | None"]:
+    if sys.version_info >= (3, 14) or TYPE_CHECKING:
+        import zipfile
+    else:
+        from backports.zstd import zipfile
+    with file.open() as stream:
+        try:
+            archive = zipfile.ZipFile(cast(IO[bytes], stream))
+        except zipfile.BadZipFile:
+            archive = None
+        yield archive
 
 
 FORMAT = Format("Inspect", recognises, read, magic=_ZIP)

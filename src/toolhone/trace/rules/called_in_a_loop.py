@@ -16,9 +16,10 @@ def called_in_a_loop(stats: Stats) -> Iterator[Problem]:
 
     Fix: Let the parameter take a list, or return these records from the call that gave their ids.
     """
-    for tool in stats.tools:
+    for tool in stats.own_tools:
         for name, calls in tool.streak_calls.most_common(1):
-            if calls >= max(_LEAST_CALLS, tool.counts.calls / 10):
+            # Calls that were made side by side cost no further request.
+            if calls >= max(_LEAST_CALLS, tool.counts.calls / 3) and tool.streak_requests[name]:
                 streaks = tool.streaks[name]
                 run, step = tool.streak_example[name]
                 yield Problem(

@@ -16,7 +16,7 @@ def feeds_next_call(stats: Stats) -> Iterator[Problem]:
 
     Fix: Offer one tool that does both steps, or let the second take what the first takes.
     """
-    for tool in stats.tools:
+    for tool in stats.own_tools:
         answered = tool.counts.results - tool.counts.errors
         for (follower, parameter), count in tool.feeds.most_common(1):
             if count >= max(_LEAST, _LEAST_SHARE * answered):

@@ -9,7 +9,7 @@ from toolhone.trace.stats import Stats
 
 @rule(Category.RESULTS, Severity.WARNING, step="bound the result")
 def large_results_in_use(stats: Stats) -> Iterator[Problem]:
-    """A tool returned more than 10,000 tokens at once in real use.
+    """A tool or script returned more than 10,000 tokens at once in real use.
 
     A result stays in the context, so every later request of the run pays for it again. Some
     clients cut it off instead.
@@ -17,7 +17,7 @@ def large_results_in_use(stats: Stats) -> Iterator[Problem]:
     Fix: Page or filter the result, return fewer fields by default, and say how to get the rest.
     """
     later_requests = max(stats.requests / max(stats.outcomes.runs, 1) / 2, 1)
-    for tool in stats.tools:
+    for tool in stats.own_tools + stats.own_commands:
         if tool.oversized:
             tokens, run, step = tool.largest
             yield Problem(

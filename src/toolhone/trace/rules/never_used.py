@@ -4,7 +4,7 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import plural
 from toolhone.trace.stats import Stats
-from toolhone.trace.vocabulary import bare_name
+from toolhone.trace.vocabulary import is_named
 
 
 @rule(Category.BUDGET, Severity.WARNING, step="hide it")
@@ -17,9 +17,8 @@ def never_used(stats: Stats) -> Iterator[Problem]:
     Fix: Remove it or hide it with an overlay. If it should have been used, say in its description
     when.
     """
-    used = {form for name in stats.all_tools for form in (name, bare_name(name))}
-    for tool in stats.offered:
-        if tool.name not in used:
+    for tool in [] if stats.unread_calls else stats.offered:
+        if not any(is_named(name, tool.name) for name in stats.all_tools):
             yield Problem(
                 subject=tool,
                 message=f"It costs {tool.tokens:,} tokens on every request, and was not called in "

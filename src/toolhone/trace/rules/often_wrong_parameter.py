@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from toolhone.core.findings import Category, Severity
@@ -18,10 +19,12 @@ def often_wrong_parameter(stats: Stats) -> Iterator[Problem]:
     Fix: Say in its description what makes a value valid, and which call gives one. If there are
     only a few, make it an enum.
     """
-    for tool in stats.tools:
-        for name, count in tool.wrong.items():
+    for tool in stats.own_tools:
+        # One cause is one finding, and `unrecovered-error` has the dead ends.
+        groups = [group for group in tool.errors.values() if not group.is_dead_end]
+        for name, count in sum((group.parameters for group in groups), Counter()).items():
             if count >= max(_LEAST, _LEAST_SHARE * tool.counts.calls):
-                group = tool.wrong_example[name]
+                group = max(groups, key=lambda group: group.parameters[name])
                 yield Problem(
                     subject=tool.name,
                     parts=[name],

@@ -10,7 +10,7 @@ _LEAST, _LEAST_SHARE = 4, 0.5
 
 @rule(Category.DESCRIPTION, Severity.WARNING, step="say what to leave out")
 def value_keeps_being_added(stats: Stats) -> Iterator[Problem]:
-    """The model adds the same word to an argument, though the user never wrote it.
+    """The model adds the same word to an argument, though no message or result had it.
 
     A year or a filter tacked on to every query skews the results, and no error shows it. A word
     with no digit must turn up in two runs, since within one it may be the topic.
@@ -18,7 +18,7 @@ def value_keeps_being_added(stats: Stats) -> Iterator[Problem]:
     Fix: Say in the parameter's description that it should be left out, or give it a parameter of
     its own.
     """
-    for tool in stats.tools:
+    for tool in stats.own_tools:
         for name, wording in tool.wording.items():
             least = max(_LEAST, _LEAST_SHARE * len(wording.values))
             habits = [

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 import msgspec
 
+from toolhone.core.secrets import MASK
 from toolhone.core.text import show
 from toolhone.core.tools import compact_json
 from toolhone.core.words import words
-from toolhone.trace.case import Case, Clue
-from toolhone.trace.error_text import reads_as_error
+from toolhone.trace.case import Case, Fact
+from toolhone.trace.error_text import has_failed
 from toolhone.trace.outline import Step
 from toolhone.trace.vocabulary import leaves
 
+_KIND = "invented_value"
 _TOKEN = re.compile(r"[A-Z]{1,6}-\d{3,}\b|[A-Za-z0-9]+(?:[_.@][A-Za-z0-9]+)*")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _AMOUNT = re.compile(r"[$€£¥] ?(\d+(?:,\d{3})*(?:\.\d+)?)|(\d+(?:,\d{3})*\.\d\d+) ?[A-Z]{3}\b")
@@ -35,8 +37,8 @@ class _Known:
         self.numbers: set[float] = set()
 
     def learn(self, text: str) -> None:
-        for token in set(map(str.lower, _TOKEN.findall(text.replace("\\n", " ")))):
-            self.tokens.update((token, *re.split("[_.@-]", token)))
+        whole = {token.lower() for token in _TOKEN.findall(text.replace("\\n", " "))}
+        self.tokens.update(whole, re.split("[ _.@-]", " ".join(whole)))
         self.numbers.update(float(n.replace(",", "")) for n in _NUMBER.findall(text))
 
     def new_identifiers(self, text: str, *, surely: bool = False) -> list[str]:
@@ -57,7 +59,7 @@ class _Known:
         ]
 
 
-def invented_values(case: Case) -> Iterator[Clue]:
+def invented_values(case: Case) -> Iterator[Fact]:
     known = _Known()
     known.learn(compact_json([tool.definition for tool in case.tools.values()]))
     for setup in case.setups:
@@ -71,7 +73,7 @@ def invented_values(case: Case) -> Iterator[Clue]:
             yield from _in_calls(case, step, known)
             yield from _in_text(step, known, after_error=failed)
         if event.results:
-            failed = any(map(reads_as_error, event.results))
+            failed = any(map(has_failed, event.results))
         arguments = [compact_json(call.arguments) for call in event.calls]
         results = [result.text for result in event.results]
         known.learn(
@@ -79,30 +81,27 @@ def invented_values(case: Case) -> Iterator[Clue]:
         )
 
 
-def _in_calls(case: Case, step: Step, known: _Known) -> Iterator[Clue]:
+def _in_calls(case: Case, step: Step, known: _Known) -> Iterator[Fact]:
+    """An id from nowhere proves the step where the tool refused it, and no retry worked."""
     for use in step.uses:
-        weight = 0.2 if use.failed and (case.made_good(use) or case.faced(use)) else 0.65
+        name = use.call.name
         for parameter, value in leaves(use.call.arguments):
-            if type(value) not in (str, int, float) or len((text := str(value)).split()) != 1:
+            text, last_word = str(value), words(parameter)[-1:]
+            if type(value) not in (str, int, float) or len(text.split()) != 1 or MASK in text:
                 continue
-            if use.succeeded and case.may_write(use) and _CHOSEN & set(words(parameter)[-1:]):
+            if use.succeeded and case.may_write(use) and _CHOSEN & set(last_word):
                 continue  # what is being made needs a new name
-            names_an_id = len(text) > 2 and words(parameter)[-1:] in (["id"], ["ids"])
-            tokens = known.new_identifiers(text, surely=names_an_id)
-            # A figure may have been worked out, so it says much less than an id.
-            figure = not isinstance(value, str) and value >= 10 and value not in known.numbers
-            if tokens or (figure and case.writes(use)):
-                name = use.call.name
+            names_an_id = len(text) > 2 and last_word in (["id"], ["ids"])
+            if known.new_identifiers(text, surely=names_an_id):
+                proves = names_an_id and use.failed and not case.later_successes(use)
                 message = f"{name}: {show(value)} appears nowhere before this step."
-                yield Clue(
-                    step, weight if tokens else 0.1, message, name, parameter=parameter or None
-                )
+                yield Fact(_KIND, step, message, proves, name, parameter=parameter or None)
 
 
-def _in_text(step: Step, known: _Known, *, after_error: bool) -> Iterator[Clue]:
+def _in_text(step: Step, known: _Known, *, after_error: bool) -> Iterator[Fact]:
     text = _CODE.sub("", step.event.text)
     for token in known.new_identifiers(text)[:2]:
-        yield Clue(step, 0.45, f"It says `{token}`, which appears nowhere before this step.")
-    for amount in known.new_amounts(text)[:2]:  # it may be a sum, unless there was nothing to add
-        message = f"It says {amount}, which appears nowhere before this step."
-        yield Clue(step, 0.5 if after_error else 0.12, message)
+        yield Fact(_KIND, step, f"It says `{token}`, which appears nowhere before this step.")
+    # An amount may be a sum, unless there was nothing to add.
+    for amount in known.new_amounts(text)[:2] if after_error else []:
+        yield Fact(_KIND, step, f"It says {amount}, which appears nowhere before this step.")

@@ -4,29 +4,35 @@ from collections.abc import Iterator
 
 from toolhone.core.events import BUILT_IN_TOOLS, Failure, loaded_skills
 from toolhone.core.text import show
-from toolhone.trace.case import Case, Clue
+from toolhone.trace.case import Case, Fact
 from toolhone.trace.outline import Step, Use
 from toolhone.trace.vocabulary import leaves
 
-PROVEN = 0.9  # the weight of a fault that the grader saw at a step
-
+_KIND = "expectation"
 # These say that the run ended badly, and little about where it went wrong.
 _OUTCOMES = frozenset({"answer", "state", "limit", "function", "rubric"})
 
 
-def failed_expectations(case: Case) -> Iterator[Clue]:
-    verdicts = [step.event.verdict for step in case.steps if step.event.verdict]
-    for failure in (failure for verdict in verdicts for failure in verdict.failures):
-        if failure.kind != "harness" and case.responses:
+def missed_at_a_step(case: Case) -> Iterator[Fact]:
+    for failure in case.failures:
+        if failure.kind != "harness" and failure.kind not in _OUTCOMES:
+            yield _at_step(case, failure, _place(case, failure))
+
+
+def missed_at_the_end(case: Case) -> Iterator[Fact]:
+    for failure in case.failures:
+        if failure.kind in _OUTCOMES:
+            step = _place(case, failure)
+            tool = next((use.call.name for use in _own_uses(case) if use.step is step), None)
             traced = _TRACERS[failure.kind](case, failure) if failure.kind in _TRACERS else None
-            yield traced or _clue(case, failure, _place(case, failure))
+            yield traced or Fact(_KIND, step, failure.message, tool=tool)
 
 
 def _own_uses(case: Case) -> list[Use]:
     return [use for use in case.uses if use.call.name not in BUILT_IN_TOOLS]
 
 
-def _wrong_state(case: Case, failure: Failure) -> Clue | None:
+def _wrong_state(case: Case, failure: Failure) -> Fact | None:
     """The last change, or better the one with a value that the grader found there."""
     # A grading function may have looked at anything, so it takes a call that surely writes.
     changes = case.may_write if failure.kind == "state" else case.writes
@@ -35,11 +41,13 @@ def _wrong_state(case: Case, failure: Failure) -> Clue | None:
         values = ((parameter, str(value)) for parameter, value in leaves(use.call.arguments))
         if found := {name for name, text in values if len(text) > 2 and text in failure.message}:
             parameter = found.pop() if len(found) == 1 else None
-            return Clue(use.step, 0.35, failure.message, use.call.name, parameter=parameter)
-    return Clue(writes[-1].step, 0.3, failure.message, writes[-1].call.name) if writes else None
+            return Fact(_KIND, use.step, failure.message, tool=use.call.name, parameter=parameter)
+    if not writes:
+        return None
+    return Fact(_KIND, writes[-1].step, failure.message, tool=writes[-1].call.name)
 
 
-def _wrong_answer(case: Case, failure: Failure) -> Clue | None:
+def _wrong_answer(case: Case, failure: Failure) -> Fact | None:
     """The last look-up, if no result held what the answer had to contain."""
     expected, uses = failure.expected, _own_uses(case)
     wanted = expected.get("contains") if isinstance(expected, dict) else None
@@ -49,7 +57,7 @@ def _wrong_answer(case: Case, failure: Failure) -> Clue | None:
     if not uses or not any(letter.isalpha() for letter in "".join(absent)):
         return None
     message = f"No result held {show(absent[0])}. {failure.message}"
-    return Clue(uses[-1].step, 0.3, message, uses[-1].call.name)
+    return Fact(_KIND, uses[-1].step, message, tool=uses[-1].call.name)
 
 
 _TRACERS = {"state": _wrong_state, "function": _wrong_state, "answer": _wrong_answer}
@@ -62,16 +70,15 @@ def _place(case: Case, failure: Failure) -> Step:
     return case.responses[0] if failure.kind == "skill" else (steps or case.responses[-1:])[0]
 
 
-def _clue(case: Case, failure: Failure, step: Step) -> Clue:
+def _at_step(case: Case, failure: Failure, step: Step) -> Fact:
+    message, tool = failure.message, failure.tool
     if failure.kind == "skill":
         loaded = loaded_skills(other.event for other in case.steps)
-        other = next((name for name in loaded if name != failure.tool), None)
-        return Clue(step, PROVEN, failure.message, skill=failure.tool, other=other)
-    called = [u.call.name for u in step.uses if u.call.name not in BUILT_IN_TOOLS]
-    if failure.kind in _OUTCOMES:
-        return Clue(step, 0.25, failure.message, next(iter(called), None))
+        other = next((name for name in loaded if name != tool), None)
+        return Fact(_KIND, step, message, True, skill=tool, other=other)
     if failure.kind != "missing_call":
-        return Clue(step, PROVEN, failure.message, failure.tool, parameter=failure.parameter)
-    others = [name for name in called if name != failure.tool]
-    other = next((name for name in others if name in failure.message), next(iter(others), None))
-    return Clue(step, PROVEN if other else 0.6, failure.message, failure.tool, other)
+        return Fact(_KIND, step, message, True, tool, parameter=failure.parameter)
+    # A call that is missing has no step, unless another stands in its place or there is only one.
+    others = [u.call.name for u in step.uses if u.call.name not in (*BUILT_IN_TOOLS, tool)]
+    other = next((name for name in others if name in message), next(iter(others), None))
+    return Fact(_KIND, step, message, bool(other) or len(case.responses) == 1, tool, other)
