@@ -84,6 +84,7 @@ def test_check_repeats_a_review_wherever_the_source_is(project):
     [
         ({"quote": "Downloads any page"}, "does not have the quote"),
         ({"quote": "the mode set"}, "does not have the quote"),
+        ({"quote": "a"}, "does not have the quote"),
         ({"quote": ""}, "does not have the quote"),
         ({"subject": "web_fetcher"}, "Did you mean `web_fetch`?"),
         ({"related": ["web_scrape"]}, "web_scrape"),

@@ -21,7 +21,7 @@ def answers_from(
     if asking.model == DEFAULT_MODEL:
         raise ToolhoneError(
             "WEAK_MODEL",
-            "The built-in model is too small for this: most of what it writes is wrong.",
+            "The built-in model is too small for this: it copies the brief instead of answering.",
             "Use your coding agent, as in `--model agent:codex`, or a hosted model.",
         )
 

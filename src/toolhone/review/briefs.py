@@ -1,7 +1,7 @@
 """Split what is to be judged into parts, and write the brief of each."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -115,10 +115,10 @@ class Part:
 
     def brief(self, known: Known) -> Brief:
         about = [f for f in known.findings if f.subject in self.names and self.scope.has(f)]
-        leads = [f for f in about if f.basis is Basis.LEAD and f.rule in questions(self.scope)]
-        facts = [f for f in about if f.basis is Basis.FACT and f.severity is not Severity.HINT]
-        outdated = [s for item, s in self.recalled.outdated if item in self.asked]
-        current = [s for i, s in self.recalled.current if i in self.asked and not self.afresh]
+        rules = questions(self.scope)
+        leads = [f for f in about if f.basis is Basis.LEAD and f.rule in rules]
+        outdated = self._on_asked(self.recalled.outdated)
+        current = [] if self.afresh else self._on_asked(self.recalled.current)
         sections = {
             "The server says of itself": self._instructions(known.servers),
             "To review": [excerpts.full(item) + "\n" for item in self.asked],
@@ -126,17 +126,18 @@ class Part:
             "What real calls showed": [
                 f"- {name}: {seen}" for name, seen in known.probed if name in self.names
             ],
-            "Already known, so do not report": [*_facts(facts), *map(_earlier, current)],
+            "Already known, so do not report": [*_facts(about), *map(_earlier, current)],
             "Guesses by a program, often wrong. Report those that are right": map(_lead, leads),
             "Found before the text changed. Report those that still hold": map(_earlier, outdated),
         }
-        blocks = {title: "\n".join(lines).strip() for title, lines in sections.items()}
-        data = "\n\n".join(f"# {title}\n\n{text}" for title, text in blocks.items() if text)
         task = _TASK.format_map(_OF_SKILLS if self.scope.has_skills else _OF_TOOLS)
-        task = re.sub(r"(?<=[^\n:])\n(?!\n)", " ", task)
+        task = re.sub(r"(?<=[^\n:])\n(?!\n)", " ", task)  # one line for each paragraph
         raised = {f.rule for f in leads} | {stored["rule"] for stored in outdated}
         paragraphs = [task, self._where(known.source_dir), self._questions(raised)]
-        return Brief("\n\n".join(filter(None, paragraphs)), data, self.form)
+        return Brief("\n\n".join(filter(None, paragraphs)), _under_titles(sections), self.form)
+
+    def _on_asked(self, findings: Sequence[tuple[Item, Stored]]) -> list[Stored]:
+        return [stored for item, stored in findings if item in self.asked]
 
     def _questions(self, raised: set[str]) -> str:
         """For a small change to reviewed text, only the rules in doubt are spelt out."""
@@ -169,8 +170,8 @@ class Part:
         scope, close = self.scope, dict[str, None]()
         for item in (item for item in self.asked if item.is_main):
             close |= dict.fromkeys(scope.nearest(item.owner.name)[:4])
-        for item, stored in self.recalled.outdated:
-            close |= dict.fromkeys(stored.get("related", ()) if item in self.asked else ())
+        for stored in self._on_asked(self.recalled.outdated):
+            close |= dict.fromkeys(stored.get("related", ()))
         others = [name for name in scope.mains if name not in self.names]
         lines = [excerpts.outline(scope.mains[name], 300) for name in others if name in close]
         if far := [name for name in others if name not in close]:
@@ -246,9 +247,16 @@ def _is_checked_against(item: Item, other: Item) -> bool:
     return other.is_main or (other.is_script and item.names(other))
 
 
+def _under_titles(sections: Mapping[str, Iterable[str]]) -> str:
+    blocks = {title: "\n".join(lines).strip() for title, lines in sections.items()}
+    return "\n\n".join(f"# {title}\n\n{text}" for title, text in blocks.items() if text)
+
+
 def _facts(findings: Sequence[Finding]) -> Iterator[str]:
     by_rule: dict[tuple[str, str], list[str]] = {}
     for found in findings:
+        if found.severity is Severity.HINT:
+            continue
         places = [f"{found.subject}.{part}" for part in found.parts] or [found.subject]
         by_rule.setdefault((found.rule, found.summary), []).extend(places)
     for (_, summary), places in by_rule.items():

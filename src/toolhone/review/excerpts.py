@@ -39,6 +39,10 @@ def outline(item: Item, width: int) -> str:
 
 
 def holds(item: Item, quote: str) -> bool:
+    if quote.isascii() and len(quote := quote.strip("` ")) < 4:  # a few letters are in any text
+        owner = item.owner
+        names = properties(owner.input_schema) if isinstance(owner, ToolSpec) else ()
+        return bool(quote) and quote in (owner.name, owner.description, *names)
     return bool(find_quote(quote, full(item)) or find_quote(quote, item.content))
 
 

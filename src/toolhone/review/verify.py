@@ -71,22 +71,24 @@ def judge_name(answer: dict[str, Any]) -> str:
     return name if name and "your model" not in name else "a coding agent"
 
 
+def _subject(given: str, scopes: Sequence[Scope]) -> str:
+    """It may be written as `tool.parameter` or `skill/page.md`."""
+    name, known = given.strip("` "), [one for scope in scopes for one in scope.mains]
+    if owners := [one for one in known if name == one or name.startswith((f"{one}.", f"{one}/"))]:
+        return max(owners, key=len)
+    raise _RefusedError(f"There is no such tool or skill.{did_you_mean(name, known)}")
+
+
 def _verified(given: dict[str, Any], scopes: Sequence[Scope]) -> tuple[Scope, Item, Stored]:
-    rule, name = given["rule"].strip("`[] "), given["subject"].strip("` ")
-    known = [one for scope in scopes for one in scope.mains]
-    if name not in known:  # `tool.parameter`, or `skill/page.md`
-        owners = [one for one in known if name.startswith((f"{one}.", f"{one}/"))]
-        if not owners:
-            raise _RefusedError(f"There is no such tool or skill.{did_you_mean(name, known)}")
-        name = max(owners, key=len)
+    rule, name = given["rule"].strip("`[] ").lower(), _subject(given["subject"], scopes)
     holding = [scope for scope in scopes if name in scope.mains]
     if not (asking := [scope for scope in holding if rule in questions(scope)]):
         advice = did_you_mean(rule, questions(holding[0]))
         raise _RefusedError(f"The brief has no such rule for it.{advice}")
 
     listed = given.get("related") or []
-    related = [o.strip("` ") for o in ([listed] if isinstance(listed, str) else listed)]
-    related = sorted(set(related) - {name, ""})
+    listed = listed.split(",") if isinstance(listed, str) else listed
+    related = sorted({other.strip("` ") for other in listed} - {name, ""})
     scope, item = _quoted(given["quote"], name, related, asking)
     # Reviewers also list a parameter there, a missing file, or the tool that they propose.
     present = [other for other in related if scope.resolve(other, item)]

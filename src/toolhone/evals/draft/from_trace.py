@@ -39,17 +39,14 @@ def add_from_run(
     parts = {
         "tags": ["from-trace"],
         "system": seen.system,
-        "skills": list(
-            dict.fromkeys(e.skill.path for e in events if e.skill and e.skill.name in step.skills)
-        ),
+        "skills": _active_skills(events, step),
         "setup": _writes(turns, tools) if is_live else [],
         "history": msgspec.to_builtins(turns[1:]),
     }
     task |= {key: value for key, value in parts.items() if value}
     if any(tool.get("name") == "ask_user" for tool in seen.setup.tools):
         task["user"] = []
-    failures = [failure for event in events if event.verdict for failure in event.verdict.failures]
-    known = _expected([failure for failure in failures if failure.event_id == step.id])
+    known = _expected(_failures_at(events, step))
     why = [found.message for suspect in blamed for found in suspect.evidence]
     task["expect"] = known or _not_again(step, why, {s.cause.parameter for s in blamed})
     definitions = [tool.definition for tool in tools.values()] or seen.setup.tools
@@ -80,6 +77,16 @@ def unprefixed(events: Sequence[Event], names: Sequence[str]) -> list[Event]:
 
     replace = msgspec.structs.replace
     return [replace(e, content_blocks=list(map(bare, e.content_blocks))) for e in events]
+
+
+def _active_skills(events: Sequence[Event], step: Event) -> list[str]:
+    paths = (e.skill.path for e in events if e.skill and e.skill.name in step.skills)
+    return list(dict.fromkeys(paths))
+
+
+def _failures_at(events: Sequence[Event], step: Event) -> list[Failure]:
+    failures = (failure for event in events if event.verdict for failure in event.verdict.failures)
+    return [failure for failure in failures if failure.event_id == step.id]
 
 
 def _writes(turns: list[Turn], tools: dict[str, ToolSpec]) -> list[dict[str, Any]]:
