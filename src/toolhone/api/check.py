@@ -18,7 +18,7 @@ from toolhone.core.files import require_replaceable, write_atomic
 from toolhone.core.findings import Severity
 from toolhone.core.rule import load_rules, rule_ids
 from toolhone.core.text import did_you_mean, listing, plural
-from toolhone.sources.gather import Gathered, Inputs, gather
+from toolhone.sources.gather import Gathered, Inputs, gather, unplaced
 
 if TYPE_CHECKING:
     from toolhone.checks.baseline import Baseline
@@ -122,7 +122,8 @@ def run_check(inputs: Inputs, options: CheckOptions) -> tuple[CheckReport, Gathe
         findings = repeated.findings
         report = replace(report, notes=[*report.notes, *repeated.notes], extra=extra)
     kept = [f for f in findings if not any(entry.covers(f) for entry in selection.suppressions)]
-    report = replace(report, findings=kept, suppressed=len(findings) - len(kept))
+    notes = [*report.notes, *unplaced(kept, corpus.tools, inputs)]
+    report = replace(report, findings=kept, suppressed=len(findings) - len(kept), notes=notes)
     if options.baseline:
         report = _against_baseline(report, selection, options.baseline, baseline)
     return _narrowed(report, split(options.only)), found

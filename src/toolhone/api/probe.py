@@ -21,7 +21,7 @@ from toolhone.probe.report import ProbeReport
 from toolhone.probe.run import RULES, Run
 from toolhone.probe.samples import Samples, read_samples
 from toolhone.sources import Source, not_callable, open_source
-from toolhone.sources.gather import Inputs, placed
+from toolhone.sources.gather import Inputs, placed, unplaced
 from toolhone.sources.opening import TIMEOUT
 
 
@@ -57,7 +57,7 @@ async def probe(
     found = [_reproducible(f, source, tools, overlay) for f in run.findings() if f.rule in wanted]
     kept = [f for f in found if not any(known.covers(f) for known in selection.suppressions)]
     kept.sort(key=lambda finding: finding.severity.rank)
-    notes = [run.stopped] if run.stopped else []
+    notes = [*filter(None, [run.stopped]), *unplaced(kept, tools, inputs)]
     unreached = {tool.name: "not reached" for tool in planned.calls if tool not in run.attempts}
     return ProbeReport(
         replace(checked, findings=kept, suppressed=len(found) - len(kept), notes=notes),

@@ -11,6 +11,7 @@ from toolhone.core.clients import ConfiguredServer
 from toolhone.core.config import Config
 from toolhone.core.documents import Document, depth_exceeds, too_deep
 from toolhone.core.errors import ToolhoneError
+from toolhone.core.findings import Finding
 from toolhone.core.text import listing, plural
 from toolhone.core.toolfiles import no_tools, tools_of
 from toolhone.core.tools import ToolSource, ToolSpec, server_info
@@ -71,7 +72,24 @@ def gather(inputs: Inputs, config: Config, exclude: Sequence[str] = ()) -> Gathe
 
 def placed(tools: Sequence[ToolSpec], source: Source, inputs: Inputs) -> list[ToolSpec]:
     """A live source's tools, each knowing where it is defined."""
-    return _labelled(tools, source.label)
+    from toolhone.edit.locate import located
+
+    tools = _labelled(tools, source.label)
+    folder = inputs.source_dir or source.cwd or Path()
+    return tools if source.kind == "kit" else located(tools, folder)
+
+
+def unplaced(findings: Sequence[Finding], tools: Sequence[ToolSpec], inputs: Inputs) -> list[str]:
+    """A note on the findings that name no line, if the server's source seems to be at hand."""
+    live = {tool.name for tool in tools if tool.origin.place}
+    lines = {found.subject: found.location.line for found in findings if found.subject in live}
+    names = [name for name, line in lines.items() if not line]
+    if not names or (len(names) == len(lines) and not inputs.source_dir):
+        return []
+    return [
+        f"No line is given for {listing(names, most=4)}: no one place in the source says what the "
+        "server lists. If the source is elsewhere, add --source-dir; if it changed, build it."
+    ]
 
 
 def _labelled(tools: Sequence[ToolSpec], label: str, server: str = "") -> list[ToolSpec]:

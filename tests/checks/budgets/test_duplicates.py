@@ -40,11 +40,11 @@ def test_an_accepted_duplicate_survives_rewrapping_and_is_reopened_by_an_edit(de
     assert {found.rule for found in desk.findings()} == {"duplicate-passage", "stale-acceptance"}
 
 
-def test_with_no_budget_only_files_that_load_together_get_a_warning(desk):
+def test_with_no_budget_only_a_copy_in_an_instruction_file_is_a_warning(desk):
     Path("toolhone.toml").unlink()
     desk.append("skills/weekly-digest/SKILL.md", RULE)
     assert [found.severity for found in desk.findings()] == ["hint"]
-    desk.append(SKILL, RULE)
+    desk.append("AGENTS.md", RULE)
     assert [found.severity for found in desk.findings()] == ["warning"]
 
 
@@ -75,4 +75,4 @@ def test_with_no_budget_guides_are_compared_only_with_skill_and_instruction_file
     assert desk.findings() == []
     desk.append(SKILL, RULE)
     [found] = desk.findings()
-    assert (found.severity, len(found.related)) == ("warning", 2)
+    assert (found.severity, len(found.related)) == ("hint", 2)

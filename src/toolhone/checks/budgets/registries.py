@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from toolhone.checks.budgets.project import TOOL_FILES, Project
+from toolhone.checks.budgets.settings import each_of
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills.library import Text
 from toolhone.checks.skills.markdown import Block, slug
@@ -26,10 +27,11 @@ class Registry(NamedTuple):
     name: str
     at: Location  # of the list
     ids: list[str]
-    members: list[str]  # the files' or headings' names
+    members: list[str] | None  # the files' or headings' names, if it stands for any
     stands_for: str
     counts: list[tuple[int, Location]]  # each place that states how many there are
-    unstated: list[tuple[str, Text]]  # phrases that should state it, and the files that lack them
+    unstated: list[tuple[str, str]]  # phrases that should state it, and the files that lack them
+    cited: list[tuple[str, Location]]  # each `#7` that points into a numbered list
 
 
 def registries(corpus: Corpus) -> list[Registry]:
@@ -45,40 +47,94 @@ def same_id(name: str) -> str:
 
 
 def _read(project: Project, name: str, entry: Mapping[str, Any]) -> Registry | None:
-    at = project.locate("registries", name)
-    ids = entry["ids"]
+    at, ids = project.locate("registries", name), entry["ids"]
     counts = [(entry["count"], at)] if "count" in entry else []
-    if isinstance(ids, str):
-        path, _, part = ids.partition("#")
-        if not (sources := project.match(path)):
+    path, _, part = ids.partition("#") if isinstance(ids, str) else ("", "", "")
+    sources = project.match(path)[:1] if path else []
+    stands_for = entry.get("files") or entry.get("headings", "")
+    members = _members(project, entry, sources)
+    if (path and not sources) or (stands_for and members is None):
+        return None
+    cited = []
+    for source in sources:
+        if entry.get("numbered"):
+            ids, at = _numbers(source, part)
+            cited = list(_citations(project, source))
+        elif source.path.name.lower().endswith(TOOL_FILES):
+            ids, at, count = _in_data(source, part)
+            counts += [(count, at)] if isinstance(count, int) else []
+        else:
+            ids, at = _in_page(source, part, members or [])
+        if source.error:
             return None
-        ids, at, count = _listed(sources[0], part)
-        counts += [(count, at)] if isinstance(count, int) else []
-        if sources[0].error:
-            return None
-    stands_for = entry.get("files") or entry["headings"]
-    path, _, part = stands_for.partition("#")
-    if not (texts := project.match(path)):
+    unstated = []
+    for pattern, phrases in entry.get("stated", {}).items():
+        texts = project.match(pattern)
+        for phrase in each_of(phrases):
+            stated = [found for text in texts for found in _stated(text, phrase)]
+            counts += stated
+            unstated += [(phrase, pattern)] if texts and not stated else []
+    counts = list(dict.fromkeys(counts))
+    return Registry(name, at, ids, members, stands_for, counts, unstated, cited)
+
+
+def _members(project: Project, entry: Mapping[str, Any], sources: list[Text]) -> list[str] | None:
+    path, _, part = (entry.get("files") or entry.get("headings", "")).partition("#")
+    if not (texts := path and project.match(path)):
         return None
     if "files" in entry:
-        members = [_file_id(text) for text in texts if str(text.path) != at.path]
-    else:
-        members = [heading for text in texts for heading in _headings(text, part)]
-    unstated = []
-    for pattern, phrase in entry.get("stated", {}).items():
-        for text in project.match(pattern):
-            stated = list(_stated(text, phrase))
-            counts += stated
-            unstated += [] if stated else [(phrase, text)]
-    return Registry(name, at, ids, members, stands_for, counts, unstated)
+        return [_file_id(text) for text in texts if text not in sources]
+    return [heading for text in texts for heading in _headings(text, part)]
 
 
-def _listed(source: Text, part: str) -> tuple[list[str], Location, Any]:
-    """The ids in a file, their place, and any `count` beside them."""
-    if not source.path.name.lower().endswith(TOOL_FILES):
-        blocks = source.page.under(part) if part else source.page.blocks
-        entries = [b for b in blocks if b.kind == "row" or (b.depth == 1 and b.kind != "code")]
-        return list(map(_entry_id, entries)), source.locate(entries[0].line if entries else 1), None
+def _in_page(source: Text, part: str, members: list[str]) -> tuple[list[str], Location]:
+    """A page may have other tables too, which mention the members or have nothing to do with them.
+
+    So tables are taken, those that name the most members first, while they name a further one.
+    Tables with one header are one table, and all the lists together are another.
+    """
+    lines, header = source.content.split("\n"), ""
+    tables: dict[str, list[Block]] = {}
+    blocks = source.page.under(part) if part else source.page.blocks
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if block.kind == "row":
+            if not (before and before.kind == "row" and before.line == block.line - 1):
+                header = slug(lines[max(block.line - 3, 0)])
+            tables.setdefault(f"|{header}", []).append(block)
+        elif block.depth == 1 and block.kind != "code":
+            tables.setdefault("", []).append(block)
+    left, entries = set(map(same_id, members)), list[Block]()
+    named = [({same_id(_entry_id(row)) for row in rows}, rows) for rows in tables.values()]
+    for names, rows in sorted(named, key=lambda table: -len(table[0] & left)):
+        if names & left or not entries:
+            entries += rows
+            left -= names
+    return list(map(_entry_id, entries)), source.locate(entries[0].line if entries else 1)
+
+
+def _numbers(source: Text, part: str) -> tuple[list[str], Location]:
+    """As they are written, since a renderer would count for itself."""
+    lines = source.content.split("\n")
+    blocks = source.page.under(part) if part else source.page.blocks
+    places = sorted({block.line for block in blocks if block.kind == "step" and block.depth == 1})
+    found = {at: match[1] for at in places if (match := re.match(r" *(\d+)[.)] ", lines[at - 1]))}
+    return list(found.values()), source.locate(next(iter(found), 1))
+
+
+def _citations(project: Project, source: Text) -> Iterator[tuple[str, Location]]:
+    """In the list's own file, and wherever a paragraph names that file."""
+    for text in project.texts:
+        if text.path.suffix.lower() == ".md" and (
+            text is source or source.path.stem in text.content
+        ):
+            for block in text.page.blocks:
+                if block.kind != "code" and (text is source or source.path.stem in block.text):
+                    for found in re.finditer(r"(?<![\w&])#([1-9]\d{0,3})\b", block.text):
+                        yield found[1], text.locate(block.line_at(found.start()))
+
+
+def _in_data(source: Text, part: str) -> tuple[list[str], Location, Any]:
+    """The ids, their place, and any `count` beside them."""
     try:
         document = parse_documents(source.content, str(source.path))[0]
     except ToolhoneError as error:

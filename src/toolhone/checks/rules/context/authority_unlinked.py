@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolhone.checks.budgets.project import Project
+from toolhone.checks.budgets.settings import each_of
 from toolhone.checks.corpus import Corpus
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -18,7 +19,8 @@ def authority_unlinked(corpus: Corpus) -> Iterator[Problem]:
     Fix: Link to the file that has the last word, and say that it does.
     """
     project = corpus.derive(Project)
-    for pattern, authority in project.settings.defers.items():
+    defers = project.settings.defers
+    for pattern, authority in ((key, one) for key in defers for one in each_of(defers[key])):
         from toolhone.checks.skills.references import linked_files
 
         owners = project.match(authority)
@@ -30,4 +32,5 @@ def authority_unlinked(corpus: Corpus) -> Iterator[Problem]:
                     at=text.locate(),
                     message=f"{project.name(text.path)} defers to {authority}, but has no link "
                     "to it.",
+                    parts=[authority] if len(each_of(defers[pattern])) > 1 else [],
                 )

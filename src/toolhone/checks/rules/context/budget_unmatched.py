@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from toolhone.checks.budgets.load_sets import load_sets
 from toolhone.checks.budgets.project import TOOL_FILES, Project
 from toolhone.checks.budgets.registries import registries
-from toolhone.checks.budgets.settings import Settings
+from toolhone.checks.budgets.settings import Settings, each_of
 from toolhone.checks.corpus import Corpus
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -30,9 +30,8 @@ def budget_unmatched(corpus: Corpus) -> Iterator[Problem]:
     for key, pattern in _file_patterns(project.settings):
         if not (texts := project.match(pattern)):
             meant = nearest(pattern, project.names, cutoff=0.85)
-            yield problem(
-                key, pattern, "matches no file." + f" Did you mean `{meant}`?" * bool(meant)
-            )
+            advice = f" Did you mean `{meant}`?" if meant else ""
+            yield problem(key, pattern, f"matches no file.{advice}")
         elif error := next(filter(None, (text.fault for text in texts)), None):
             yield problem(key, pattern, f"cannot be read. {error.message}")
     for key, pattern in _tool_patterns(project.settings):
@@ -55,12 +54,15 @@ def _file_patterns(settings: Settings) -> Iterator[tuple[str, str]]:
         "corpus": [*settings.corpus],
         "files": [*settings.files],
         "exempt": [*settings.exempt],
-        "defers": [*settings.defers, *settings.defers.values()],
+        "defers": [*settings.defers, *(p for v in settings.defers.values() for p in each_of(v))],
         "schemas": [*settings.schemas.values()],
     }
     for name, entry in settings.load_sets.items():
+        listed = [
+            pattern for key in ("files", "again", "exclude") for pattern in entry.get(key, ())
+        ]
         chosen = [pattern for choice in entry.get("choose", ()) for pattern in choice["of"]]
-        named[f"load_sets.{name}"] = [*entry.get("files", ()), *chosen]
+        named[f"load_sets.{name}"] = [*listed, *chosen]
     for name, entry in settings.registries.items():
         places = [entry.get(key) for key in ("ids", "files", "headings")]
         paths = [place.partition("#")[0] for place in places if isinstance(place, str)]

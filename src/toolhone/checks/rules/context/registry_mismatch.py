@@ -19,12 +19,13 @@ def registry_mismatch(corpus: Corpus) -> Iterator[Problem]:
     """
     for registry in corpus.derive(registries):
         listed = Counter(map(same_id, registry.ids))
-        present = set(map(same_id, registry.members))
+        members = registry.ids if registry.members is None else registry.members
+        present = set(map(same_id, members))
         faults = {
             f"names {{}}, which `{registry.stands_for}` lacks": [
                 name for name in registry.ids if same_id(name) not in present
             ],
-            "leaves out {}": [name for name in registry.members if same_id(name) not in listed],
+            "leaves out {}": [name for name in members if same_id(name) not in listed],
             "has {} twice": [name for name in registry.ids if listed[same_id(name)] > 1],
         }
         for wording, names in faults.items():
@@ -36,6 +37,10 @@ def registry_mismatch(corpus: Corpus) -> Iterator[Problem]:
                     message=f"The registry `{registry.name}` {wording.replace('{}', named, 1)}.",
                     parts=dict.fromkeys(names),
                 )
+        for number, at in registry.cited:
+            if number not in listed:
+                message = f"#{number} is cited, but `{registry.name}` has no such entry."
+                yield Problem(subject=at.path, at=at, message=message, fix="Correct the number.")
         yield from _miscounts(registry, len(listed))
 
 
@@ -45,6 +50,6 @@ def _miscounts(registry: Registry, size: int) -> Iterator[Problem]:
         if count != size:
             message = f"The count is given as {count}, but `{registry.name}` lists {size}."
             yield Problem(subject=at.path, at=at, message=message, fix=fix)
-    for phrase, text in registry.unstated:
-        message = f'{text.path.name} no longer counts `{registry.name}` as "{phrase}".'
-        yield Problem(subject=str(text.path), message=message, fix=fix)
+    for phrase, files in registry.unstated:
+        message = f'{files} no longer counts `{registry.name}` as "{phrase}".'
+        yield Problem(subject=registry.at.path, at=registry.at, message=message, fix=fix)
