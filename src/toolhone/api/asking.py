@@ -26,7 +26,8 @@ def answers_from(
         )
 
     async def ask_all() -> None:
-        async with open_model(asking.model, asking.base_url) as model:
+        opened = open_model(asking.model, asking.base_url, allow_writes=asking.allow_writes)
+        async with opened as model:
             slots = asyncio.Semaphore(model.concurrency)
 
             async def answer(index: int) -> tuple[int, list[Answer]]:

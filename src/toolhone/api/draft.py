@@ -106,11 +106,9 @@ async def _tools_of(source: Source) -> Sequence[ToolSpec]:
 
 def _decision(events: list[Event], suspects: list[Suspect], number: int | None, run: str) -> Event:
     steps = {s.number: s.event for s in every_step(outline(events)) if s.event.kind == "assistant"}
-    for wanted in [number] if number else [suspect.step for suspect in suspects]:
+    for wanted in [number] if number else [*(s.step for s in suspects), max(steps, default=0)]:
         if wanted in steps:
             return steps[wanted]
-    cause = (
-        f"Step {number} of {run} is not" if number else f"Blame suspects no step of {run} that is"
-    )
+    cause = f"Step {number} of {run} is not" if number else f"No step of {run} is"
     fix = "Give --step one of the model's steps, as `toolhone trace show` numbers them."
     raise ToolhoneError("NO_SUCH_STEP", f"{cause} the model's.", fix)

@@ -28,6 +28,11 @@ def asking_options(command: Callable[..., int]) -> Callable[..., int]:
         metavar="FILE",
         help="Take the agent's answers to the brief; `-` is stdin. Repeatable.",
     )
+    @click.option(
+        "--allow-writes",
+        is_flag=True,
+        help="Let an agent:acp: agent run, though it could change files.",
+    )
     @wraps(command)
     def gathered(
         model: str | None, base_url: str | None, brief: bool, replies: tuple[Path, ...], **rest: Any
@@ -36,7 +41,8 @@ def asking_options(command: Callable[..., int]) -> Callable[..., int]:
             raise click.UsageError("Give only one of --model, --brief and --replies.")
         if base_url and not model:
             raise click.UsageError("--base-url needs --model.")
-        return command(asking=Asking(model, base_url, brief, replies), **rest)
+        asking = Asking(model, base_url, brief, replies, rest.pop("allow_writes"))
+        return command(asking=asking, **rest)
 
     return gathered
 

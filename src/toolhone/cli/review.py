@@ -10,13 +10,14 @@ from toolhone.cli.asking import asking_options, chosen_parts, emit_briefs, nobod
 from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
 from toolhone.core.asking import Asking
-from toolhone.core.text import printable
+from toolhone.core.text import plural, printable
+from toolhone.core.tokens import count_tokens
 
 if TYPE_CHECKING:
     from toolhone.api.review import Review
     from toolhone.sources.gather import Inputs
 
-_OWN = ("model", "base_url", "brief", "replies", "part", "again", "probed", "output_format")
+_SOURCE = ("sources", "connect", "config", "source_dir", "env", "headers", "timeout")
 
 
 @click.command("review", cls=options.TakesServerCommand)
@@ -66,6 +67,8 @@ def command(
     if asking.replies:
         review.take(asking.replies, list(chosen.values()))
     elif asked and asking.model:
+        tokens = sum(count_tokens(review.brief(one).text) for one in asked.values())
+        say(f"Asking {asking.model}: {plural(len(asked), 'part')}, {plural(tokens, 'token')}.")
         with progress("Reviewing") as advance:
             review.ask(asking, list(asked.values()), advance)
     elif asked:
@@ -86,7 +89,7 @@ def _report(review: "Review", output_format: str) -> int:
     else:
         text = render(report, colour=wants_colour())
         has_edits = any(finding.edit for finding in report.findings)
-        then = again(without=(*_OWN, "only", "overlay"))
+        then = again(without=click.get_current_context().params.keys() - set(_SOURCE))
         then = then.replace("review", "fix" if has_edits else "check", 1)
         emit(f"{text}\nNext: {printable(then)}")
     return 0 if report.ok else 1

@@ -38,6 +38,7 @@ class Asking:
     base_url: str | None = None
     brief: bool = False
     replies: Sequence[Path] = ()
+    allow_writes: bool = False  # for an agent that cannot be kept from writing
 
 
 @dataclass(frozen=True)

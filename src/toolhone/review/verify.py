@@ -86,9 +86,7 @@ def _verified(given: dict[str, Any], scopes: Sequence[Scope]) -> tuple[Scope, It
         advice = did_you_mean(rule, questions(holding[0]))
         raise _RefusedError(f"The brief has no such rule for it.{advice}")
 
-    listed = given.get("related") or []
-    listed = listed.split(",") if isinstance(listed, str) else listed
-    related = sorted({other.strip("` ") for other in listed} - {name, ""})
+    related = sorted(_names(given.get("related") or []) - {name})
     scope, item = _quoted(given["quote"], name, related, asking)
     # Reviewers also list a parameter there, a missing file, or the tool that they propose.
     present = [other for other in related if scope.resolve(other, item)]
@@ -103,6 +101,11 @@ def _verified(given: dict[str, Any], scopes: Sequence[Scope]) -> tuple[Scope, It
     if not (stored["message"] and stored["fix"]):
         raise _RefusedError("It needs both a `message` and a `fix`.")
     return scope, item, stored
+
+
+def _names(listed: str | list[str]) -> set[str]:
+    names = listed.split(",") if isinstance(listed, str) else listed
+    return {name.strip("` ") for name in names} - {""}
 
 
 def _quoted(
