@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import jsonschema
 import pyromark
@@ -6,6 +7,7 @@ import pytest
 
 import toolhone
 from tests.support import EXAMPLES, ROOT, tool
+from toolhone.core.findings import Basis
 from toolhone.report.check import render
 
 HOSTILE = "x\x1b[2J\n::error::<img src=x>|[a](b)"
@@ -42,8 +44,31 @@ def test_the_table_has_the_five_anti_patterns_and_a_next_step():
     head = next(line for line in lines if line.startswith("tool "))
     assert head.split()[1:6] == ["overlap", "description", "schema", "state", "errors"]
     row = next(line for line in lines if line.startswith("create_event"))
-    assert row[head.index("state") :].split()[0] == "x"
+    assert row[head.index("state") :].split()[0] == "?"
     assert row[head.index("next step") :]
+    assert any(line.startswith("x: an error or a warning   ?: a lead") for line in lines)
+
+
+def test_one_rule_is_one_entry_and_json_leaves_nothing_out():
+    values = [f"bed{n}" for n in range(150)]
+    tools = [
+        tool(f"sow_{n}", f"Sow {n}.", bed=f"One of {', '.join(values[n:])}.") for n in range(9)
+    ]
+    report = toolhone.check(tools, select=["choices-in-prose"])
+    text = render(report)
+    assert text.count("[choices-in-prose]") == 1
+    assert "sow_8.bed" in text
+    assert "bed149" not in text
+    assert json.dumps(values) in report.to_json()["findings"][0]["fix"]
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown"])
+def test_a_judged_finding_says_who_judged(output_format):
+    report = toolhone.check([tool("sow")], select=["missing-description"])
+    evidence = {"judge": "codex", "quote": "sow"}
+    judged = replace(report.findings[0], basis=Basis.JUDGED, evidence=evidence)
+    text = render(replace(report, findings=[judged, judged]), output_format)
+    assert text.count("Judged by codex") == 2
 
 
 @pytest.mark.parametrize("output_format", ["text", "markdown", "github"])

@@ -1,8 +1,9 @@
 import pytest
 
 import toolhone
-from tests.support import tool
+from tests.support import invoke, invoke_json, tool
 from toolhone.checks.refusals import refusals
+from toolhone.checks.targets import LIMITS
 from toolhone.core.tools import ToolSpec
 
 CLOSED = {"type": "object", "additionalProperties": False}
@@ -65,6 +66,15 @@ GEMINI = {"name": "t", "parameters": {"type": "OBJECT", "additionalProperties": 
             "Anthropic",
             "openai",
         ),
+        ("object-without-properties", [with_schema()], "openai", "`properties`", "gemini"),
+        ("pattern-refused", [tool("t", a={"pattern": "^(?!-)"})], "openai", "`a`", "gemini"),
+        (
+            "strict-mode-refused",
+            [openai_strict(properties={"a": {"oneOf": [TEXT]}}, required=["a"])],
+            "openai",
+            "`oneOf`",
+            "vscode",
+        ),
         ("gemini-subset", [GEMINI], "gemini", "`additionalProperties`", "openai"),
         (
             "strict-mode-refused",
@@ -75,7 +85,7 @@ GEMINI = {"name": "t", "parameters": {"type": "OBJECT", "additionalProperties": 
         ),
         (
             "strict-mode-refused",
-            [openai_strict(additionalProperties=True)],
+            [openai_strict(additionalProperties=True, properties={})],
             "openai",
             "allows other",
             "vscode",
@@ -124,7 +134,8 @@ def test_a_refusal_names_who_refuses_and_is_an_error_only_for_that_target(
 @pytest.mark.parametrize(
     "definition",
     [
-        with_schema(additionalProperties=False, **DRAFT_7),
+        with_schema(properties={}, additionalProperties=False, **DRAFT_7),
+        tool("t", a={"type": "string", "pattern": r"^(?:a|b)\(?=$"}),
         with_schema(properties={"a": {"properties": {"b": TEXT}, "anyOf": [{"required": ["b"]}]}}),
         openai_strict(properties={"a": {"type": ["string", "null"]}}, required=["a"]),
         {"name": "t", "parametersJsonSchema": CLOSED},
@@ -135,7 +146,7 @@ def test_what_every_provider_takes_is_left_alone(definition):
 
 
 def test_rules_of_one_provider_wait_for_its_target():
-    assert found([with_schema(additionalProperties=False)], "gemini")[0] == [
+    assert found([with_schema(properties={}, additionalProperties=False)], "gemini")[0] == [
         ("gemini-subset", "error")
     ]
     assert found([tool("t")], "bedrock")[0] == [("field-refused", "error")]
@@ -150,3 +161,15 @@ def test_a_schema_of_the_newest_revision_alone_is_pointed_out():
 def test_refusals_are_known_before_a_request():
     tools = [ToolSpec(tool("files.read"))]
     assert (len(refusals(tools, "openai")), refusals(tools, "gemini")) == (1, [])
+
+
+@pytest.mark.parametrize("keywords", [{"exclusiveMinimum": 0}, {"multipleOf": 5}, {"enum": [1, 7]}])
+def test_gemini_refuses_what_generators_write_for_numbers(keywords):
+    definition = tool("t", a={"type": "integer", **keywords})
+    assert found([definition], "gemini")[0] == [("gemini-subset", "error")]
+
+
+def test_every_limit_is_explained_with_its_source_and_date():
+    shown = invoke("explain", "limits").stdout
+    assert all(limit.source in shown and limit.date in shown for limit in LIMITS)
+    assert len(invoke_json("explain", "limits")[1]["limits"]) == len(LIMITS)

@@ -97,3 +97,10 @@ def test_noise_on_stdout_is_quoted():
 def test_half_a_character_in_a_schema_is_reported():
     (found,) = findings_of("invalid-schema", tool("get_tide", port={"type": "\ud800"}))
     assert "Unicode" in found.fix
+
+
+def test_a_header_must_be_reached_through_properties_alone():
+    place = {"type": "object", "properties": {"region": {"type": "string", "x-mcp-header": "R"}}}
+    assert findings_of("invalid-header-parameter", tool("t", place=place)) == []
+    [found] = findings_of("invalid-header-parameter", tool("t", rows={"items": place}))
+    assert found.parts == ("rows[].region",)

@@ -56,7 +56,7 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
     A bare row of words counts after a cue such as "one of", or where the parameter's last word,
     `name`, is one such as `mode`. A row of examples does not.
     """
-    if not any(sign in text for sign in (",", " or ", "|", "/", "\n", "、", "，", "或")):
+    if text.isascii() and not re.search(r"[,|/\n]| or ", text):
         return []
     text = text[:1500]
     text = " ".join((text if text.isascii() else text.translate(_TO_ASCII)).split())

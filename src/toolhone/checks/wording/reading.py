@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from operator import getitem
 from typing import Any
 
 from toolhone.checks.corpus import Corpus
@@ -62,10 +63,11 @@ class Field:
     @cached_property
     def written(self) -> Any:
         """The schema as it stands, with its references and unions."""
-        node: Any = self._owner.tool.definition
-        for key in self.pointer:
-            node = node[key] if isinstance(node, list) else node.get(key, {})
-        return node
+        definition: Any = self._owner.tool.definition
+        try:
+            return reduce(getitem, self.pointer, definition)
+        except (LookupError, TypeError):  # its parent was put together from a `$ref` and more
+            return self.schema
 
     @property
     def takes_null(self) -> bool:
@@ -170,6 +172,7 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(words(name[:200]))
 
 
+@lru_cache(maxsize=50_000)
 def fold(name: str) -> str:
     """The same for `page_size`, `pageSize` and `page-size`."""
     return name.replace("_", "").replace("-", "").lower()

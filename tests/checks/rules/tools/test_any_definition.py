@@ -12,7 +12,8 @@ from toolhone.core.tools import ToolSpec
 
 NAMES = st.sampled_from([
     "", "_", "p", "user", "mode", "timeout", "limit", "start_date", "settings", "get_all", "uuid",
-    "delete_bed", "choose_bed", "bed_id", "名称", "(",
+    "delete_bed", "choose_bed", "list_beds", "action", "params", "row_index",
+    "api_key", "bed_id", "名称", "(",
 ])  # fmt: skip
 TEXTS = st.lists(
     st.sampled_from([
@@ -20,12 +21,14 @@ TEXTS = st.lists(
         "one of ", "default ", "1,", "max ", "当前", "的", "可选值",
         "、", "\nArgs:\n  ", ": ", " tool",
         " parameter", "Optional", "Returns ", "uuid", "and deletes it", "\u200b", "_", "-", ". ",
+        "null", "(1-9)", "deprecated:", "(optional)", "9" * 400,
     ]),
     max_size=9,
 ).map("".join)  # fmt: skip
 KEYWORDS = st.sampled_from([
     "type", "description", "default", "enum", "items", "properties", "anyOf", "$ref", "maximum",
-    "examples", "required", "additionalProperties", "const", "readOnlyHint", "destructiveHint",
+    "$defs", "pattern", "oneOf", "examples", "required",
+    "additionalProperties", "const", "readOnlyHint", "destructiveHint",
 ])  # fmt: skip
 TYPES = st.sampled_from(["string", "integer", "object", "array", "#"])
 JUNK = st.recursive(
@@ -61,6 +64,7 @@ def check(*definitions):
 def test_no_rule_raises_on_a_malformed_definition(definitions):
     for finding in check(*definitions):
         assert finding.message
+        json.dumps(finding.to_json())
 
 
 def test_huge_repetitive_text_is_checked_to_its_end():

@@ -33,9 +33,8 @@ def hides_from_user(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Remove the instruction. If the tool is not yours, do not connect it until it is explained.
     """
     for at, text in reading(tool, corpus).texts:
-        may_have = (
-            "he user" in text or "nstructions" in text or not text.isascii() or "USER" in text
-        )
+        lower = text.lower()
+        may_have = "the user" in lower or "instructions" in lower or not text.isascii()
         if may_have and (found := _CONCEALS.search(text)):
             yield Problem(at=at, message=f"It tells the model: {show(found[0], 200)}.")
             return

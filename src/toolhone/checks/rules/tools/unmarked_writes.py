@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
@@ -9,7 +10,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
 _DELETES = word_set("delete destroy purge erase wipe kill terminate uninstall 删除 刪除")
-_PROGRAMS = word_set("command cmd script code")
+_PROGRAMS = word_set("command cmd script code sql")
 _RUNS = word_set("run exec execute eval evaluate start")
 
 
@@ -36,10 +37,14 @@ def unmarked_writes(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 def _risk(read: Reading) -> str:
     named_verb, described = verbs_of(read.tool)
-    if named_verb in _DELETES or (described in _DELETES and worded_effect(read.tool) == "destroy"):
+    if not _DELETES.isdisjoint((named_verb, described)) and worded_effect(read.tool) == "destroy":
         return "ends a process" if named_verb in ("kill", "terminate") else "deletes"
     programs = [f.name for f in read.top if f.required and f.name in _PROGRAMS]
-    if programs and not _RUNS.isdisjoint(read.name) and "read-only" not in read.plain:
+    if (
+        programs
+        and not _RUNS.isdisjoint(read.name)
+        and not re.search("read.?only|select", read.plain)
+    ):
         return f"runs any `{programs[0]}`"
     if named_verb in ("write", "edit") and "file" in read.name:
         return "overwrites files"

@@ -1,1 +1,0 @@
-"""What tools mean, judged by structure and a general vocabulary of English and Chinese."""
