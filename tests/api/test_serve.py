@@ -193,11 +193,8 @@ async def test_the_proxy_validates_and_passes_on_instructions_prompts_and_progre
         assert [prompt.name for prompt in (await client.list_prompts()).prompts] == ["greet"]
         echoed = await client.call_tool("echo", {"text": "hi"}, progress_callback=note)
         refused = await client.call_tool("echo", {"text": 7})
-        odd = {"content": [{"type": "video"}, {"type": "text", "text": "kept"}]}
-        mended = await client.call_tool("reply", {"result": odd})
     assert (echoed.content[0].text, progress) == ("hi", [(1, 2)])
     assert "`text` was 7" in refused.content[0].text
-    assert [block.text for block in mended.content] == ['{"type":"video"}', "kept"]
 
 
 async def test_the_proxy_restarts_its_server_and_never_replays_a_write(tmp_path):
@@ -213,12 +210,12 @@ async def test_the_proxy_restarts_its_server_and_never_replays_a_write(tmp_path)
 
 async def test_an_http_server_that_comes_back_is_reached_again():
     with over_http(SHOP) as url:
-        tools = await connect(url).__aenter__()
+        tools = await (connection := connect(url)).__aenter__()
     with pytest.raises(ToolhoneError, match="could not be reached"):
         await tools.call("get_price", {"item": "tea"})
     with over_http(SHOP, port=httpx2.URL(url).port):
         assert (await tools.call("get_price", {"item": "tea"})).text == "3.50"
-        await tools.__aexit__(None, None, None)
+        await connection.__aexit__(None, None, None)
 
 
 async def test_an_overlay_changes_what_it_names_and_nothing_else(tmp_path):

@@ -40,13 +40,12 @@ async def failure(source, **settings):
 )
 async def test_servers_of_both_eras_are_reached(faults, version):
     async with connect(raw(*faults), timeout=9) as tools:  # less than the SDK's own wait
-        assert tools.protocol_version == version
+        assert tools.info.protocol_version == version
         assert (await tools.call("echo", {"text": "茶"})).text == "茶"
 
 
 @pytest.mark.parametrize("era", [[], ["modern"]])
 async def test_malformed_tools_arrive_as_they_were_sent(era):
-    """The contract with the SDK's provisional middleware."""
     async with connect(raw("malformed", *era)) as tools:
         _, *faulty = [tool.definition for tool in await tools.list_tools()]
     assert faulty == [
@@ -79,8 +78,8 @@ async def test_a_faulty_list_is_refused(fault, said, monkeypatch):
 
 async def test_noise_on_stdout_is_recorded_and_survived():
     async with connect(raw("noisy")) as tools:
-        assert tools.noise == ["Starting...", '{"level": "info"}', "Ready"]
-        assert tools.instructions == "Be brief."
+        assert tools.info.noise == ("Starting...", '{"level": "info"}', "Ready")
+        assert tools.info.instructions == "Be brief."
 
 
 async def test_a_server_that_exits_shows_its_stderr_without_secrets():
@@ -201,7 +200,7 @@ async def test_arguments_go_in_headers_though_another_tool_is_malformed(web):
 
 async def test_a_reply_past_the_limit_is_refused(web, monkeypatch):
     monkeypatch.setattr("toolhone.mcp.remote.MAX_BYTES", 50)
-    assert "the reply is over" in (await failure(f"{web}/mcp")).message
+    assert "a reply of over" in (await failure(f"{web}/mcp")).message
 
 
 async def test_a_wrong_path_gives_the_status(web):

@@ -35,9 +35,48 @@ async def test_racing_repeats_of_a_write_run_once(tools):
 
 async def test_a_key_decides_what_is_a_repeat(tools):
     add_pay(tools, paid := [], retry_safe="key")
-    for to, key in (("a", "1"), ("a", "2"), ("b", "1")):
-        last = await tools.call("pay", {"to": to, "key": key})
-    assert (paid, last.data) == (["a", "a"], {"id": 1})
+    for key in "121":
+        last = await tools.call("pay", {"to": "a", "key": key})
+    other = await tools.call("pay", {"to": "b", "key": "1"})
+    assert (paid, last.data, other.code) == (["a", "a"], {"id": 1}, "KEY_REUSED")
+
+
+@pytest.mark.parametrize("between", ["set_door", "open_door", "time"])
+@pytest.mark.parametrize("can_tell", ["no", "verify", "idempotent"])
+async def test_a_write_that_may_be_undone_is_never_reported_as_done(
+    tools, between, can_tell, monkeypatch
+):
+    door = {}
+    options = {
+        "no": {"effect": "write"},
+        "verify": {"verify": lambda result: result == door},
+        "idempotent": {"effect": "idempotent"},
+    }[can_tell]
+
+    @tools.tool(retry_safe=True, **options)
+    def set_door(to: str) -> dict:
+        door["is"] = to
+        return dict(door)
+
+    tools.tool(lambda to: set_door(to), name="open_door")
+    await tools.call("set_door", {"to": "locked"})
+    if between == "time":
+        set_door("open")
+        monkeypatch.setattr("toolhone.toolset.once.RETRY_MINUTES", 0)
+    else:
+        await tools.call(between, {"to": "open"})
+    last = await tools.call("set_door", {"to": "locked"})
+    if can_tell == "no":
+        assert (last.code, door["is"]) == ("ALREADY_RUN", "open")
+        last = await tools.call("set_door", {"to": "locked"})
+    assert (last.is_error, door["is"]) == (False, "locked")
+
+
+async def test_a_retry_after_other_writes_is_not_run_twice(tools):
+    add_pay(tools, paid := [], retry_safe=True, verify=lambda _: True)
+    for to in "aba":
+        last = await tools.call("pay", {"to": to})
+    assert (paid, last.data["id"]) == (["a", "b"], 1)
 
 
 async def test_a_plain_write_runs_every_time(tools):
@@ -122,7 +161,7 @@ async def test_what_a_generator_yields_is_a_list(tools, options):
         yield 1
         yield False
 
-    for name in ("plain", "later") * 2:
+    for name in ("plain", "plain", "later", "later"):
         assert (await tools.call(name)).text == "[1,false]"
 
 

@@ -1,5 +1,7 @@
 import asyncio
+import base64
 import json
+import random
 
 import pytest
 from hypothesis import given
@@ -80,7 +82,6 @@ def closed(**properties):
     ("value", "schema"),
     [
         ({"content": LONG}, closed(content={"type": "string"})),
-        ({"rows": [{"n": 1}] * 900, "total": 900}, closed(rows={"type": "array"}, total={})),
         ({str(key): key for key in range(900)}, {"type": "object"}),
     ],
 )
@@ -102,9 +103,10 @@ async def test_a_tools_own_key_is_not_overwritten_by_the_notice():
     assert result.data["truncated"] is False
 
 
-async def test_data_with_no_valid_start_is_an_error_that_can_still_be_read():
+@pytest.mark.parametrize("rows", [{"minItems": 900}, {"type": "array"}])
+async def test_data_that_cannot_say_it_is_cut_is_an_error_that_can_still_be_read(rows):
     value = {"rows": list(range(900))}
-    tools = answering(value, output_schema=closed(rows={"minItems": 900}))
+    tools = answering(value, output_schema=closed(rows=rows))
     pages = await read_whole(tools, await tools.call("get"))
     assert (pages[0].code, pages[0].data) == ("RESULT_TOO_LARGE", None)
     assert json.loads(joined(pages)) == value
@@ -122,6 +124,31 @@ async def test_images_survive_a_cut():
     image = {"type": "image", "data": "AAAA" * 9000, "mimeType": "image/png"}
     result = await answering(ToolResult([{"type": "text", "text": LONG}, image])).call("get")
     assert result.content[-1] == image
+
+
+NOISE = random.Random(0).randbytes(30_000)
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        base64.b64encode(NOISE).decode(),
+        base64.encodebytes(NOISE).decode(),
+        "data:image/png;base64," + "AAAA" * 9000,
+        {"mimeType": "image/png", "data": "AAAA" * 9000},
+    ],
+    ids=["plain", "lines", "uri", "labelled"],
+)
+async def test_binary_data_is_neither_counted_nor_cut(picture):
+    alone = await answering({"picture": picture}).call("get")
+    assert alone.data == json.loads(alone.text) == {"picture": picture}
+    beside = await answering({"log": LONG, "picture": picture}).call("get")
+    assert (beside.data["picture"], "_truncated" in beside.data) == (picture, True)
+
+
+async def test_small_data_beside_a_cut_text_stays_as_it_is():
+    result = await answering(ToolResult.of_text(LONG, data={"lines": 2000})).call("get")
+    assert (result.data, "Truncated" in result.text) == ({"lines": 2000}, True)
 
 
 async def test_a_long_error_keeps_its_fixes():

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,14 @@ from toolhone.core.aio import run_sync
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import plural
 from toolhone.core.toolfiles import no_tools
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.tools import (
+    ToolCrashError,
+    ToolResult,
+    ToolSource,
+    ToolSpec,
+    Wrapper,
+    server_info,
+)
 from toolhone.mcp.divert import diverted_stdin, diverted_stdout
 from toolhone.sources import SourceLike, open_source, parse_source
 from toolhone.sources.opening import Definitions
@@ -20,6 +27,7 @@ from toolhone.toolset.errors import ToolError
 if TYPE_CHECKING:
     from mcp.server import Server
 
+    from toolhone.mcp.proxy import Proxy
     from toolhone.toolset.ranking import Method
 
 _log = logging.getLogger("toolhone.serve")
@@ -66,93 +74,108 @@ def serve(
         search: Offer `search_tools` and `call_tool` in place of the list.
         embeddings: Search by meaning too. It implies `search`, and needs that extra.
     """
-    from toolhone.mcp.http import TOKEN_VARIABLE, listen, serve_http
-    from toolhone.mcp.stdio import serve_stdio
-
     method: Method | None = "embeddings" if embeddings else "keywords" if search else None
 
     async def over_stdio() -> None:
         with diverted_stdin() as stdin, diverted_stdout() as stdout:
-            async with _server(source, overlay, method) as server:
-                await serve_stdio(server, stdin, stdout)
+            async with _server(source, overlay, method) as (server, proxy):
+                from toolhone.mcp.stdio import serve_stdio
+
+                await serve_stdio(server, stdin, stdout, modern=not proxy or proxy.knows_modern)
 
     async def over_http() -> None:
+        from toolhone.mcp.http import TOKEN_VARIABLE, listen, serve_http
+
         secret = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()
         with listen(str(http), secret) as listener:
-            async with _server(source, overlay, method) as server:
-                await serve_http(server, listener, secret)
+            async with _server(source, overlay, method) as (server, proxy):
+                await serve_http(server, listener, secret, proxy.client_listens if proxy else None)
 
     run_sync(over_stdio() if http is None else over_http())
 
 
 @asynccontextmanager
 async def _server(
-    source: SourceLike, overlay: str | Path | None, search: "Method | None"
-) -> AsyncIterator["Server[Any]"]:
+    source: SourceLike, overlay_file: str | Path | None, search: "Method | None"
+) -> AsyncIterator[tuple["Server[Any]", "Proxy | None"]]:
     from toolhone.mcp.connection import Connection
-    from toolhone.mcp.server import build_server, relay
     from toolhone.toolset.guarded import Guarded
+    from toolhone.toolset.overlay import Overlay
     from toolhone.toolset.toolset import Toolset
 
-    async with (
-        open_source(source, served=True) as origin,
-        open_source(
-            _Upstream(origin) if isinstance(origin, Connection) else origin, overlay
-        ) as tools,
-    ):
-        if not (count := len(await tools.list_tools())):
-            raise no_tools("The source has no tools to serve.")
-        if not isinstance(origin, Toolset):
-            tools = Guarded(tools)
+    overlay = Overlay.read(Path(overlay_file)) if overlay_file else None
+
+    async def wrap(origin: ToolSource) -> ToolSource:
+        tools = _Upstream(origin) if isinstance(origin, Connection) else origin
+        tools = await overlay.wrap(tools) if overlay else tools
+        tools = tools if isinstance(origin, Toolset) else Guarded(tools)
         if search:
             from toolhone.toolset.search import Searchable
 
             tools = Searchable(tools, search)
+        return tools
+
+    async with open_source(source, served=True) as origin:
+        count = len(await origin.list_tools())
+        if not count and not isinstance(origin, Connection):  # a server has more than tools
+            raise no_tools("The source has no tools to serve.")
+        tools = await wrap(origin)
         await tools.list_tools()
-        name = getattr(origin, "name", "") or "toolhone"
-        server = build_server(tools, name, getattr(origin, "instructions", ""))
-        if isinstance(origin, Connection):
-            relay(server, origin)
+        info = server_info(origin)
+        name = info.name or "toolhone"
         _log.info("Serving %s of %s.", plural(count, "tool"), name)
         if isinstance(origin, Definitions):
             _log.warning("They come from a file, so they can be listed and searched, but not run.")
-        yield server
+        if not isinstance(origin, Connection):
+            from toolhone.mcp.server import build_server
+
+            yield build_server(tools, name, info.instructions), None
+            return
+    # That first connection has found what is wrong before any client comes. It is now closed.
+    from toolhone.mcp.proxy import Proxy
+
+    proxy = Proxy(origin, wrap)
+    try:
+        yield proxy.server, proxy
+    finally:
+        await proxy.close()
 
 
-class _Upstream:
+class _Upstream(Wrapper):
     """A broken connection, in words for the model. The operator gets the details in the log."""
 
-    def __init__(self, connection: ToolSource) -> None:
-        self._connection = connection
-        self._reads: set[str] = set()
+    _reads: Collection[str] = ()
 
     async def list_tools(self) -> Sequence[ToolSpec]:
-        listed = await self._connection.list_tools()
+        listed = await self._source.list_tools()
         self._reads = {tool.name for tool in listed if tool.effect == "read"}
         return listed
 
     async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
         try:
-            return await self._connection.call(name, arguments)
+            return await self._source.call(name, arguments)
         except ToolhoneError as error:
-            _log.error("%s", error.message)
+            _log.error("%s", error)
             raise _for_model(error, safe=name in self._reads) from None
 
 
 def _for_model(error: ToolhoneError, safe: bool) -> ToolError:
-    if error.code == "SERVER_DOWN":
-        return ToolError(
-            "The server behind this tool is down and could not be restarted. Nothing was run.",
-            fix="Wait and call again. If it still fails, tell the user.",
-            code=error.code,
-            retryable=True,
-        )
-    what = "did not answer in time" if error.code == "SERVER_TIMEOUT" else "stopped during the call"
-    effect = "" if safe else " The call was not repeated, and may or may not have taken effect."
+    if error.code == "SERVER_REFUSED":
+        message = "The server behind this tool refused the credentials. Nothing was run."
+        fix = "Tell the user to sign in again or renew the token."
+        return ToolError(message, fix=fix, code=error.code, severity="fatal")
+    what = {
+        "SERVER_TIMEOUT": "did not answer in time",
+        "SERVER_EXITED": "stopped during the call",
+        "SERVER_ERROR": "failed during the call",
+        "SERVER_BUSY": "is busy or down",
+    }.get(error.code, "could not be reached")
+    effect = "" if safe else " The call may or may not have taken effect."
+    if isinstance(error, ToolCrashError):
+        effect += " It may be restarted for the next call, and then loses what it held in memory."
     return ToolError(
-        f"The server behind this tool {what}.{effect} It may be restarted for the next call, "
-        "and then loses what it held in memory.",
-        fix="Call again. If that fails too, try other arguments or tell the user."
+        f"The server behind this tool {what}.{effect}",
+        fix="Wait and call again. If that fails too, try other arguments or tell the user."
         if safe
         else "Check whether the change was made, and call again only if it was not.",
         code=error.code,

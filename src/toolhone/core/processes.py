@@ -25,7 +25,7 @@ Stream = int | IO[Any] | None  # as in `subprocess`
 
 OWN_KEYS = frozenset({
     "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY",
-    "TOOLHONE_API_KEY", "TOOLHONE_TOKEN",
+    "GEMINI_API_KEY", "TOOLHONE_API_KEY", "TOOLHONE_TOKEN",
 })  # fmt: skip
 
 # Its input closes when this process ends, however that happens.

@@ -6,22 +6,23 @@ import ipaddress
 import logging
 import re
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import uvicorn
 from mcp.server import Server
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.streamable_http_manager import DEFAULT_MAX_SESSIONS, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toolhone.core.errors import ToolhoneError
 
 PATH = "/mcp"
 TOKEN_VARIABLE = "TOOLHONE_TOKEN"
+MOST_PROXIED_SESSIONS = 100  # each may have a process of its own
 
 _log = logging.getLogger("toolhone.serve")
 
@@ -51,8 +52,13 @@ def listen(address: str, token: str | None) -> socket.socket:
     return listener
 
 
-async def serve_http(server: Server[Any], listener: socket.socket, token: str | None) -> None:
-    """Until cancelled."""
+async def serve_http(
+    server: Server[Any],
+    listener: socket.socket,
+    token: str | None,
+    on_stream: Callable[[str], None] | None = None,
+) -> None:
+    """Until cancelled. `on_stream` is a proxy's, and gets each session that opens its stream."""
     host, port, *_ = listener.getsockname()
     name = f"[{host}]" if ":" in host else host
     local = [f"{n}{p}" for n in ("localhost", "127.0.0.1", "[::1]", name) for p in ("", ":*")]
@@ -61,8 +67,9 @@ async def serve_http(server: Server[Any], listener: socket.socket, token: str | 
         allowed_origins=[f"{scheme}://{place}" for scheme in ("http", "https") for place in local],
         validate_host=not token,  # a page that rebinds its name to this address lacks the token
     )
-    sessions = StreamableHTTPSessionManager(server, security_settings=security)
-    app = _gated(sessions.handle_request, token)
+    most = MOST_PROXIED_SESSIONS if on_stream else DEFAULT_MAX_SESSIONS
+    sessions = StreamableHTTPSessionManager(server, security_settings=security, max_sessions=most)
+    app = _gated(_watched(sessions.handle_request, on_stream), token)
     web = _Uvicorn(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
     running = asyncio.create_task(web.serve([listener]))
     try:
@@ -80,6 +87,20 @@ class _Uvicorn(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # Ctrl-C must unwind all that is open, the upstream server included
+
+
+def _watched(app: ASGIApp, on_stream: Callable[[str], None] | None) -> ASGIApp:
+    async def watch(scope: Scope, receive: Receive, send: Send) -> None:
+        async def note(message: Message) -> None:
+            await send(message)
+            if on_stream and message.get("status") == 200:
+                # The SDK begins to fill the stream just after its headers.
+                session = Headers(scope=scope).get("mcp-session-id", "")
+                asyncio.get_running_loop().call_later(0.01, on_stream, session)
+
+        await app(scope, receive, note if scope["method"] == "GET" else send)
+
+    return watch
 
 
 def _gated(app: ASGIApp, token: str | None) -> ASGIApp:

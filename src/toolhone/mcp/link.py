@@ -1,203 +1,177 @@
-"""One life of a connection: the SDK's client session, giving replies as they were sent."""
+"""One life of a connection: JSON-RPC messages to a server and back, exactly as they are written.
+
+The SDK's client session refuses or alters a faulty message, and knows only the fields of its own
+release. An auditor and a proxy need them all.
+"""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-import mcp_types as types
-from mcp import ClientSession
-from mcp.shared.dispatcher import ProgressFnT
-from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
-from pydantic import ValidationError
-
-from toolhone import __version__
-from toolhone.core import progress
 from toolhone.core.aio import first_cause
-from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import shorten
+from toolhone.core.tools import compact_json
 from toolhone.mcp.address import Address
-from toolhone.mcp.child import GRACE_SECONDS, Child
-from toolhone.mcp.remote import Remote
 
 Json = dict[str, Any]
+Hear = Callable[[Json, int | None], None]  # a server's own message, and the request that it is of
 
-# Old servers may ignore `server/discover`. A slow new one is asked again, so this can be short.
-DISCOVER_SECONDS = 1.0
-_STARTING = "before it answered"
+MODERN = "2026-07-28"
+HANDSHAKES = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 
-# Without a handler, Python would print the SDK's tracebacks. They are reported as errors instead.
-for _name in ("mcp", "client"):
-    logging.getLogger(_name).addHandler(logging.NullHandler())
+# Keys of `_meta`, which in the modern era take the place of the handshake.
+RESERVED = "io.modelcontextprotocol/"
+VERSION = f"{RESERVED}protocolVersion"
+CLIENT_INFO = f"{RESERVED}clientInfo"
+CAPABILITIES = f"{RESERVED}clientCapabilities"
+SERVER_INFO = f"{RESERVED}serverInfo"
+LOG_LEVEL = f"{RESERVED}logLevel"
+SUBSCRIPTION = f"{RESERVED}subscriptionId"
+
+PARSE_ERROR, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32601, -32602, -32603
+GRACE_SECONDS = 1.0
+SESSION_LOST = "SERVER_SESSION_LOST"  # the request was not run
 
 
+@dataclass
 class RpcError(Exception):
     """The server answered a request with a JSON-RPC error."""
 
-    def __init__(self, code: int, message: str, data: Any = None) -> None:
-        super().__init__(message)
-        self.code, self.message, self.data = code, message, data
+    code: int
+    message: str
+    data: Any = None
 
 
-class _Reply(Exception):
-    """Carries a result past the SDK's validation, which would refuse or alter a faulty one."""
+@dataclass
+class LinkError(Exception):
+    """A request got no answer. `what` follows the server's name in a sentence."""
+
+    code: str
+    what: str
+    fix: str
+    status: int = 0  # HTTP's
+    retry_after: float | None = None
 
 
-class Link:
-    """A task of its own holds the session, so that any caller may open or close it."""
+class Link(ABC):
+    """A task of its own holds the transport, so that any caller may open or close it."""
 
-    session: ClientSession
-
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, hear: Hear) -> None:
         self.address = address
-        self.wire = Remote(address) if isinstance(address.target, str) else Child(address)
-        self.list_changes = 0
-        self._page: Json = {}
-        self._listing = asyncio.Lock()
+        self.noise: list[str] = []  # lines on stdout that are not JSON-RPC
+        self.version = ""  # as the handshake settled it
+        self._hear = hear
+        self._waiting: dict[int, asyncio.Future[Json]] = {}
+        self._failure: LinkError | None = None
+        self._ended = asyncio.Event()
 
-    async def open(self, timeout: float, *, legacy: bool) -> None:
-        greeted = asyncio.get_running_loop().create_future()
-        self._holder = asyncio.create_task(self._hold(greeted, timeout, legacy))
+    @property
+    def has_ended(self) -> bool:
+        return self._ended.is_set()
+
+    async def open(self) -> None:
+        opened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._holder = asyncio.create_task(self._hold(opened))
         try:
-            await asyncio.wait([greeted, self._holder], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([opened, self._holder], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             self._holder.cancel()
-            await self.close()
             raise
-        if not greeted.done():
+        if not opened.done():
             raise first_cause(self._holder.exception() or asyncio.CancelledError()) from None
 
+    def abandon(self) -> None:
+        """Begin to close."""
+        self._end(LinkError("SERVER_DOWN", "was disconnected", "Call again."))
+
     async def close(self) -> None:
-        self.wire.ended.set()
-        await asyncio.wait([self._holder], timeout=4 * GRACE_SECONDS)
-        self._holder.cancel()  # an HTTP server may never answer the goodbye
+        self.abandon()
+        try:
+            await asyncio.wait([self._holder], timeout=4 * GRACE_SECONDS)
+        finally:
+            self._holder.cancel()  # an HTTP server may never answer the goodbye
         await asyncio.gather(self._holder, return_exceptions=True)
 
-    async def request(self, method: str, params: Json, timeout: float) -> Json:
-        doing = f"during `{shorten(str(params.get('name', method)))}`"
+    async def request(self, number: int, method: str, params: Json | None) -> Json:
+        """The result. Cancelling this cancels the request at the server."""
+        if self._failure:
+            raise self._failure
+        reply = self._waiting[number] = asyncio.Future[Json]()
         try:
-            async with asyncio.timeout(timeout):
-                if method == "tools/list":
-                    return await self._list(params.get("cursor"))
-                request = types.Request[Json, str](method=method, params=params)
-                await self.session.send_request(
-                    request, types.Result, progress_callback=_progress_relay()
-                )
-        except _Reply as reply:
-            return dict(reply.args[0])
-        except TimeoutError:
-            raise self._silence(doing, timeout) from None
-        except (ConnectionClosedError, SessionNotFoundError) as error:
-            failure = await self.wire.failure(doing, error)
-            self.wire.ended.set()
-            raise failure from None
-        except MCPError as error:
-            raise RpcError(error.code, self.address.mask(error.message), error.data) from None
-        raise AssertionError("The SDK no longer runs client middleware.")
+            self.send(id=number, method=method, **({} if params is None else {"params": params}))
+            return await reply
+        except asyncio.CancelledError:
+            if method not in ("initialize", "server/discover"):
+                self.send(method="notifications/cancelled", params={"requestId": number})
+            raise
+        finally:
+            del self._waiting[number]
 
-    async def _list(self, cursor: str | None) -> Json:
-        async with self._listing:
-            params = None if cursor is None else types.PaginatedRequestParams(cursor=cursor)
-            with suppress(ValidationError):
-                await self.session.list_tools(params=params)
-            return self._page
+    def send(self, **message: Any) -> None:
+        """Raises `ValueError` for what UTF-8 cannot carry."""
+        message = {"jsonrpc": "2.0", **message}
+        line = compact_json(message).encode()
+        if not self.has_ended:
+            self._write(message, line)
 
-    async def _keep_raw(self, message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
-        result = await call_next(message)
-        if message.is_notification or message.method in ("initialize", "server/discover"):
-            return result
-        if message.method != "tools/list":
-            raise _Reply(result)
-        self._page = result
-        tools = result.get("tools")
-        return {
-            "tools": list(filter(_sets_headers, tools)) if isinstance(tools, list) else [],
-            "resultType": "complete",
-            "ttlMs": 0,
-            "cacheScope": "private",
-        }
-
-    async def _hear(self, message: object) -> None:
-        if isinstance(message, types.ToolListChangedNotification):
-            self.list_changes += 1
-
-    async def _hold(self, greeted: "asyncio.Future[None]", timeout: float, legacy: bool) -> None:
-        info = types.Implementation(name="toolhone", version=__version__)
-        async with (
-            self.wire.streams() as (read, write),
-            ClientSession(
-                read,
-                write,
-                client_info=info,
-                middleware=[self._keep_raw],
-                message_handler=self._hear,
-                validate_tool_results=False,
-            ) as self.session,
-        ):
-            try:
-                async with asyncio.timeout(timeout):
-                    await (self.session.initialize() if legacy else self._greet())
-            except TimeoutError:
-                raise self._silence("as it started", timeout) from None
-            except ConnectionClosedError as error:
-                raise await self.wire.failure(_STARTING, error) from None
-            except (MCPError, ValidationError, RuntimeError) as error:
-                raise self._refused(error) from None
-            greeted.set_result(None)
-            await self.wire.ended.wait()
-
-    async def _greet(self) -> None:
-        """Try the new era's greeting, then the old one's."""
-        with suppress(TimeoutError, MCPError, ValidationError, RuntimeError):
-            async with asyncio.timeout(DISCOVER_SECONDS):
-                await self.session.discover()
-                return
-        try:
-            await self.session.initialize()
-        except MCPError as refusal:
-            try:
-                await self.session.discover()
-            except MCPError:
-                raise refusal from refusal.__cause__
-
-    def _silence(self, doing: str, timeout: float) -> ToolhoneError:
-        return ToolhoneError(
-            "SERVER_TIMEOUT",
-            f"`{self.address.label}` gave no answer for {timeout:g} s {doing}."
-            f"{self.wire.last_words()}",
-            "Check that it is an MCP server and is not waiting for input. If it is only slow, "
-            "raise `--timeout`.",
-        )
-
-    def _refused(self, error: Exception) -> ToolhoneError:
-        if isinstance(self.wire, Remote) and (refusal := self.wire.refusal()):
-            return refusal
-        why = str(error)
-        if isinstance(error, ValidationError):
-            first = error.errors()[0]
-            why = f"in its reply, `{'.'.join(map(str, first['loc']))}`: {first['msg']}"
-        return ToolhoneError(
-            "SERVER_ERROR",
-            f"`{self.address.label}` did not complete MCP's greeting: "
-            f"{shorten(self.address.mask(why), 300).rstrip('.')}.{self.wire.last_words()}",
-            "Check that this is an MCP server, and look at its log.",
-        )
-
-
-def _progress_relay() -> ProgressFnT | None:
-    if not (hear := progress.listener.get()):
-        return None
-
-    async def relay(progress: float, total: float | None, message: str | None) -> None:
-        hear(progress, total, message)
-
-    return relay
-
-
-def _sets_headers(tool: Any) -> bool:
-    """The SDK needs to see only the tools whose arguments it must copy into HTTP headers."""
-    try:
-        return "x-mcp-header" in types.Tool.model_validate(tool, by_name=False).model_dump_json()
-    except ValueError:
+    async def sign_in(self) -> bool:
+        """After a refusal. Whether it is worth asking again."""
         return False
+
+    def last_words(self) -> str:
+        """The end of what the server printed, to follow a sentence."""
+        return ""
+
+    @abstractmethod
+    async def _hold(self, opened: "asyncio.Future[None]") -> None:
+        """Open the transport, say so, and serve it until the link ends."""
+
+    @abstractmethod
+    def _write(self, message: Json, line: bytes) -> None: ...
+
+    def _receive(self, message: Any, related: int | None = None) -> bool:
+        """Whether it is JSON-RPC."""
+        if not isinstance(message, dict):
+            return False
+        is_versioned, number = message.get("jsonrpc") == "2.0", message.get("id")
+        if is_versioned and isinstance(message.get("method"), str):
+            self._hear(message, related)
+            return True
+        if isinstance(number, str) and number.isdecimal() and len(number) < 20:
+            number = int(number)  # some servers quote it
+        if not message.keys() & {"result", "error"} or not isinstance(number, int):
+            return is_versioned and "error" in message
+        result, error = message.get("result"), object_at(message, "error")
+        if is_versioned and isinstance(result, dict):
+            self._settle(number, result)
+        elif is_versioned and isinstance(error.get("code"), int):
+            said = self.address.mask(str(error.get("message", "")))
+            self._settle(number, RpcError(error["code"], said, error.get("data")))
+        else:  # failing it now is better than a time-out
+            said = self.address.mask(compact_json(message)[:4096])
+            text = f"The reply is not valid JSON-RPC: {shorten(said, 200)}"
+            self._settle(number, RpcError(PARSE_ERROR, text))
+        return True
+
+    def _settle(self, number: int, outcome: Json | Exception) -> None:
+        with suppress(KeyError, asyncio.InvalidStateError):
+            if isinstance(outcome, Exception):
+                self._waiting[number].set_exception(outcome)
+            else:
+                self._waiting[number].set_result(outcome)
+
+    def _end(self, failure: LinkError) -> None:
+        self._failure = self._failure or failure
+        self._ended.set()
+        for number in self._waiting:
+            self._settle(number, self._failure)
+
+
+def object_at(data: Any, *keys: str) -> Json:
+    """What a peer sent there, or nothing if that is not an object."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import logging
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any
 
@@ -17,20 +18,15 @@ from pydantic import TypeAdapter, ValidationError
 from toolhone import __version__
 from toolhone.core import progress
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, compact_json
-from toolhone.mcp.connection import ERROR, Connection
-from toolhone.mcp.link import Json, RpcError
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, compact_json, server_info
+from toolhone.mcp.connection import ERROR
+from toolhone.mcp.link import Json
 
 Context = ServerRequestContext[Any, Any]
 
 MOST_PENDING = 100  # reports of progress that wait to be sent; later ones are dropped
 
-_RELAYED = {
-    "resources": ("resources/list", "resources/templates/list", "resources/read"),
-    "prompts": ("prompts/list", "prompts/get"),
-    "completions": ("completion/complete",),
-}
-_COMPLETE = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+COMPLETE = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 _BLOCK: TypeAdapter[types.ContentBlock] = TypeAdapter(types.ContentBlock)
 
 
@@ -40,7 +36,7 @@ def build_server(tools: ToolSource, name: str, instructions: str) -> Server[Any]
     async def list_nothing(ctx: Context, params: types.PaginatedRequestParams) -> Json:
         if params.cursor:
             raise MCPError(types.INVALID_PARAMS, "Unknown cursor. The list has only one page.")
-        return {"tools": [], **_COMPLETE}
+        return {"tools": [], **COMPLETE}
 
     async def fill_list(ctx: Context, call_next: CallNext) -> HandlerResult:
         """Tools go in after the SDK's check, which would lose them all for one that is faulty."""
@@ -49,25 +45,21 @@ def build_server(tools: ToolSource, name: str, instructions: str) -> Server[Any]
             try:
                 listed = await tools.list_tools()
             except ToolhoneError as error:
-                raise _unavailable(error) from None
+                raise unavailable(error) from None
             schemas.update({tool.name: tool.input_schema for tool in listed})
-            result["tools"] = _sendable([_definition(tool, _is_modern(ctx)) for tool in listed])
+            result["tools"] = sendable(definitions(listed, is_modern(ctx)))
         return result
 
     async def call(ctx: Context, params: types.CallToolRequestParams) -> Json:
         async with _reporting(ctx) if "progress_token" in (ctx.meta or {}) else nullcontext():
             result = await tools.call(params.name, params.arguments or {})
-        # MCP makes this a protocol error. A name inside `call_tool` is only a bad argument.
-        if result.code == "UNKNOWN_TOOL" and all(
-            tool.name != params.name for tool in await tools.list_tools()
-        ):
-            data = {ERROR: result.meta.get(ERROR, {"code": result.code})}
-            raise MCPError(types.INVALID_PARAMS, _sendable(result.text), _sendable(data))
-        return _wire_result(result, _is_modern(ctx))
+        if result.code == "UNKNOWN_TOOL":
+            require_known(result, any(params.name == t.name for t in await tools.list_tools()))
+        return wire_result(result, is_modern(ctx))
 
     server: Server[Any] = Server(
         name,
-        version=__version__,
+        version=server_info(tools).version or __version__,
         instructions=instructions or None,
         get_tool_input_schema=schemas.get,  # or the SDK lists the tools again for every call
     )
@@ -75,24 +67,6 @@ def build_server(tools: ToolSource, name: str, instructions: str) -> Server[Any]
     server.add_request_handler("tools/list", types.PaginatedRequestParams, list_nothing)
     server.add_request_handler("tools/call", types.CallToolRequestParams, call)
     return server
-
-
-def relay(server: Server[Any], upstream: Connection) -> None:
-    """Pass on the requests for whatever else the upstream server offers."""
-
-    async def forward(ctx: Context, _: types.RequestParams) -> Json:
-        params = {key: value for key, value in (ctx.params or {}).items() if key != "_meta"}
-        try:
-            reply = await upstream.request(ctx.method, params)
-        except RpcError as error:
-            raise MCPError(error.code, error.message, error.data) from None
-        except ToolhoneError as error:
-            raise _unavailable(error) from None
-        return _COMPLETE | {key: value for key, value in reply.items() if key != "_meta"}
-
-    for capability in upstream.capabilities & _RELAYED.keys():
-        for method in _RELAYED[capability]:
-            server.add_request_handler(method, types.RequestParams, forward)
 
 
 @asynccontextmanager
@@ -111,7 +85,7 @@ async def _reporting(ctx: Context) -> AsyncIterator[None]:
             with suppress(TypeError, ValueError):  # a faulty report must not cost the result
                 if step[0] > last:  # MCP wants it to grow
                     last = step[0]
-                    await ctx.session.report_progress(*_sendable(step))
+                    await ctx.session.report_progress(*sendable(step))
 
     sender = asyncio.create_task(send())
     before = progress.listener.set(hear)
@@ -124,7 +98,14 @@ async def _reporting(ctx: Context) -> AsyncIterator[None]:
         sender.cancel()
 
 
-def _wire_result(result: ToolResult, modern: bool) -> Json:
+def require_known(result: ToolResult, is_listed: bool) -> None:
+    """MCP makes this a protocol error. A name inside `call_tool` is only a bad argument."""
+    if result.code == "UNKNOWN_TOOL" and not is_listed:
+        data = {ERROR: result.meta.get(ERROR, {"code": result.code})}
+        raise MCPError(types.INVALID_PARAMS, sendable(result.text), sendable(data))
+
+
+def wire_result(result: ToolResult, modern: bool) -> Json:
     reply: Json = {
         "content": list(map(_block, result.content)),
         "isError": result.is_error,
@@ -136,7 +117,11 @@ def _wire_result(result: ToolResult, modern: bool) -> Json:
         reply["content"] = [{"type": "text", "text": result.text}]
     if result.meta:
         reply["_meta"] = dict(result.meta)
-    return dict(_sendable(reply))
+    return dict(sendable(reply))
+
+
+def definitions(tools: Sequence[ToolSpec], modern: bool) -> list[Json]:
+    return [_definition(tool, modern) for tool in tools]
 
 
 def _definition(tool: ToolSpec, modern: bool) -> Json:
@@ -154,7 +139,7 @@ def _block(block: Json) -> Json:
     return block
 
 
-def _sendable(value: Any) -> Any:
+def sendable(value: Any) -> Any:
     """UTF-8 cannot carry a lone surrogate, which JSON from elsewhere can hold."""
     text = compact_json(value)
     try:
@@ -164,9 +149,10 @@ def _sendable(value: Any) -> Any:
     return value
 
 
-def _is_modern(ctx: Context) -> bool:
+def is_modern(ctx: Context) -> bool:
     return ctx.protocol_version in MODERN_PROTOCOL_VERSIONS
 
 
-def _unavailable(error: ToolhoneError) -> MCPError:
+def unavailable(error: ToolhoneError) -> MCPError:
+    logging.getLogger("toolhone.serve").error("%s", error)
     return MCPError(types.INTERNAL_ERROR, error.message.partition("\n")[0])

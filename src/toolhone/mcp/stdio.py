@@ -24,9 +24,9 @@ DRAIN_SECONDS = 10
 _TOO_LONG = f"The request is over {MAX_BYTES // 2**20} MB. Send less in one call."
 
 
-async def serve_stdio(server: Server[Any], stdin: int, stdout: int) -> None:
-    """Until stdin closes."""
-    pipes = _Pipes(stdout)
+async def serve_stdio(server: Server[Any], stdin: int, stdout: int, *, modern: bool) -> None:
+    """Until stdin closes. Unless `modern`, a client that asks is steered to the handshake."""
+    pipes = _Pipes(stdout, modern)
     loop = asyncio.get_running_loop()
     threading.Thread(target=pipes.read, args=(stdin, loop), daemon=True).start()
     with pipes.received, pipes.messages:
@@ -38,10 +38,10 @@ async def serve_stdio(server: Server[Any], stdin: int, stdout: int) -> None:
 class _Pipes:
     """Feeds the SDK's read stream, and is its write stream."""
 
-    def __init__(self, stdout: int) -> None:
+    def __init__(self, stdout: int, modern: bool) -> None:
         self.received, self.messages = anyio.create_memory_object_stream[Any](math.inf)
         self.failure: OSError | None = None  # of a write
-        self._stdout = stdout
+        self._stdout, self._modern = stdout, modern
         self._due: set[object] = set()
         self._closing = self._cut_off = False
 
@@ -92,6 +92,9 @@ class _Pipes:
             text = 'Invalid request. Send "jsonrpc": "2.0", a string or integer "id", and "method".'
             return self._refuse(asked, types.INVALID_REQUEST, text)
         if isinstance(message, types.JSONRPCRequest):
+            # Once the SDK has seen this, it refuses the handshake.
+            if message.method == "server/discover" and not self._modern:
+                return self._refuse(asked, types.METHOD_NOT_FOUND, "Method not found")
             self._due.add(message.id)
         elif data.get("method") == "notifications/cancelled":
             with suppress(TypeError, KeyError):

@@ -15,6 +15,7 @@ from toolhone.toolset.docstrings import tool_description
 from toolhone.toolset.effects import EFFECT_HINTS
 from toolhone.toolset.functions import docstring_of, is_unbound_method, return_type
 from toolhone.toolset.handler import FORMAT, Handler
+from toolhone.toolset.once import Once
 from toolhone.toolset.pipeline import UNBOUNDED, Entry
 from toolhone.toolset.schemas import without_needless_nulls
 from toolhone.toolset.signature import inputs_of, output_schema_of
@@ -52,7 +53,9 @@ def refused(name: str, cause: str, fix: str) -> ToolhoneError:
     return ToolhoneError("INVALID_TOOL", f"The tool `{name}` was not added: {cause}.", fix)
 
 
-def define(name: str, function: Callable[..., Any], options: Options, toolset: str) -> Entry:
+def define(
+    name: str, function: Callable[..., Any], options: Options, toolset: str, once: Once
+) -> Entry:
     _require_options(name, options)
     if inspect.isclass(function) or is_unbound_method(function):
         fix = "Make the object first, and add its method: `tools.tool(shop.get_price)`."
@@ -94,6 +97,8 @@ def define(name: str, function: Callable[..., Any], options: Options, toolset: s
         retry_safe=retry_safe,
         timeout=options.get("timeout"),
         nothing=_nothing(function, spec),
+        is_idempotent=options.get("effect") in ("read", "idempotent"),
+        once=once,
     )
     if not inputs and not _takes_any_keyword(function):  # a stray key is then the caller's fault
         accepted = accepted | {"additionalProperties": False}

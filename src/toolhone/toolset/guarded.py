@@ -22,6 +22,7 @@ _PASSING = re.compile(
     r"(?i)\b(?:429|50[234]|timed? ?out|rate.?limit\w*|temporar\w+|try again|unavailable"
     r"|ECONN\w+|ETIMEDOUT)\b"
 )
+_UNKNOWN = ("UNKNOWN_TOOL", "UPSTREAM_ERROR", "PROTOCOL_ERROR", "NOT_CALLABLE")
 
 
 class Guarded(Wrapper):
@@ -40,8 +41,12 @@ class Guarded(Wrapper):
         return self._pipeline.specs
 
     async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
-        if self._listed is None:
+        if name not in self._pipeline:  # servers add tools without saying so
             await self.list_tools()
+        if name not in self._pipeline:  # and keep old names working
+            result = await self._pipeline.run(self._entry(ToolSpec({"name": name})), arguments)
+            if result.code not in _UNKNOWN:
+                return result
         return await self._pipeline.call(name, arguments)
 
     def _entry(self, spec: ToolSpec) -> Entry:

@@ -6,7 +6,7 @@ import inspect
 import json
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -34,7 +34,8 @@ class Handler:
     retry_safe: bool | str
     timeout: float | None
     nothing: str  # what the caller is told where the function returns None
-    _once: Once = field(default_factory=Once)
+    is_idempotent: bool  # by itself, without `retry_safe`
+    once: Once
 
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
         detailed = self.concise and arguments.pop(FORMAT, None) == "detailed"
@@ -43,8 +44,10 @@ class Handler:
             async with asyncio.timeout(self.timeout) as clock:
                 call = partial(self.function, **values)
                 if self.retry_safe:
-                    value = await self._once.run(self._key(arguments), partial(self._start, call))
+                    value = await self._run_once(arguments, call)
                 else:
+                    if self.spec.effect != "read":
+                        self.once.count_write()
                     value = await _invoke(call)
                 if isinstance(value, ToolResult) and value.is_error:
                     return value
@@ -76,15 +79,26 @@ class Handler:
             return asyncio.run_coroutine_threadsafe(settle(call()), loop)
         return submit(work)
 
-    def _key(self, arguments: dict[str, Any]) -> str:
-        if isinstance(self.retry_safe, str) and arguments.get(self.retry_safe) not in (None, ""):
-            stated = {self.retry_safe: arguments[self.retry_safe]}
-        else:
-            # Spelling out a default does not make another call.
-            schemas = properties(self.spec.input_schema)
-            defaults = {k: s.get("default") for k, s in schemas.items() if isinstance(s, dict)}
-            stated = defaults | arguments
-        return hashlib.sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()
+    async def _run_once(self, arguments: dict[str, Any], call: partial[Any]) -> Any:
+        given = arguments.get(self.retry_safe) if isinstance(self.retry_safe, str) else None
+        key = None if given in (None, "") else _digest(given)
+        # Spelling out a default does not make another call.
+        schemas = properties(self.spec.input_schema)
+        defaults = {k: s.get("default") for k, s in schemas.items() if isinstance(s, dict)}
+        can_tell = self.verify or self.is_idempotent
+        return await self.once.run(
+            self.spec.name,
+            key,
+            _digest(defaults | arguments),
+            partial(self._start, call),
+            self._still_holds if can_tell else None,
+        )
+
+    async def _still_holds(self, value: Any) -> bool:
+        """With no way to read back, a write that is harmless to repeat is made again."""
+        evidence = await _invoke(partial(self.verify, value)) if self.verify else None
+        facts = evidence if isinstance(evidence, Mapping) else {}
+        return bool(evidence and facts.get("verified", True))
 
     async def _read_back(self, verify: Callable[[Any], Any], value: Any) -> dict[str, Any]:
         try:
@@ -134,6 +148,10 @@ class Handler:
             fix="Tell the user that this tool is faulty. Do not repeat a write.",
             code="INTERNAL_ERROR",
         )
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 async def _invoke(call: partial[Any]) -> Any:

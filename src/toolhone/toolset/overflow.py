@@ -12,7 +12,7 @@ from toolhone.core.tools import ToolResult, ToolSpec, compact_json
 from toolhone.toolset.arguments import validator_if_usable
 from toolhone.toolset.errors import ERROR, ToolError, error_result
 from toolhone.toolset.expiring import Expiring
-from toolhone.toolset.shrink import shrink
+from toolhone.toolset.shrink import binary_in, shrink, without
 
 MAX_TOKENS = 25_000
 LEAST_TOKENS = 500  # room for a notice and something to read
@@ -84,23 +84,31 @@ class Overflow:
         as_json = "" if result.data is None else compact_json(result.data)
         if self._fits(text) and (as_json == text or self._fits(as_json)):
             return result
+        # Binary data is of no use in part, so it is neither counted nor cut.
+        binary = binary_in(result.data)
+        words, data_words = without(text, binary), without(as_json, binary)
+        if binary and self._fits(words) and self._fits(data_words):
+            return result
         # Some clients show a model both forms, so they share the budget.
         share = self._max_tokens // 2 if as_json else self._max_tokens
-        cut = self._cut_text(result, text, share)
-        if not as_json:
+        is_short = fitting_length(words, share - _NOTICE_TOKENS) == len(words)
+        cut = result if is_short else self._cut_text(result, text, share)
+        if fitting_length(data_words, share) == len(data_words):
             return cut
         handle, kept = self._store(as_json)
         notice = self._notice(handle, kept, 0, 0)
         if cut is result:  # only the data is large
             meta = {**result.meta, **_rest(handle, kept, 0)}
             cut = replace(result, content=[*result.content, _text_block(notice)], meta=meta)
-        data = self._cut_data(result.data, spec.output_schema, notice, share)
+        data = self._cut_data(result.data, spec.output_schema, notice, share, binary)
         if data is not None or result.is_error or not spec.output_schema:
             return replace(cut, data=data)
         refusal = error_result(
             ToolError(
-                "The call worked, but no part of its result that fits meets the output schema.",
-                fix=f"Read it with `{self.reader}` as told above. Do not repeat a write.",
+                "The call worked, but its result is too large, and its output schema does not "
+                "allow a part that says so.",
+                fix=f"Ask for less, with a filter or a limit, or read on with `{self.reader}` as "
+                "told above. Do not repeat a write.",
                 code="RESULT_TOO_LARGE",
                 severity="warning",
             )
@@ -116,8 +124,6 @@ class Overflow:
         return fitting_length(text, self._max_tokens) == len(text)
 
     def _cut_text(self, result: ToolResult, text: str, tokens: int) -> ToolResult:
-        if fitting_length(text, tokens - _NOTICE_TOKENS) == len(text):
-            return result
         # An error ends with its fixes, and they must not be what is cut.
         fixes = [_text_block(f"Fix: {fix}") for fix in result.meta.get(ERROR, {}).get("fixes", ())]
         room = tokens - count_tokens(ToolResult(fixes).text)
@@ -127,16 +133,19 @@ class Overflow:
             result, content=[*page.content, *fixes, *media], meta={**result.meta, **page.meta}
         )
 
-    def _cut_data(self, data: Any, schema: Schema | None, notice: str, tokens: int) -> Any:
+    def _cut_data(
+        self, data: Any, schema: Schema | None, notice: str, tokens: int, binary: set[str]
+    ) -> Any:
         """A start of `data` that is valid and says that it was cut, or None if there is none."""
         validator = validator_if_usable(schema, "The result")
-        room = fitting_length(compact_json(data), tokens - _NOTICE_TOKENS)
+        room = fitting_length(without(compact_json(data), binary), tokens - _NOTICE_TOKENS)
         for _ in range(6):
-            start = shrink(data, room)
+            start = shrink(data, room, binary)
             labelled = [{**start, "_truncated": notice}] if isinstance(start, dict) else []
-            for form in (*labelled, shrink(data, room, notice), start):
+            for form in (*labelled, shrink(data, room, binary, notice)):
+                shown = without(compact_json(form), binary)
                 valid = validator is None or validator.accepts(form)
-                if valid and count_tokens(compact_json(form)) <= tokens:
+                if valid and compact_json(notice)[1:-1] in shown and count_tokens(shown) <= tokens:
                     return form
             room //= 2
         return None

@@ -43,6 +43,9 @@ class Pipeline:
         self._prefix = prefix
         self._entries: dict[str, Entry] = {}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
     @property
     def specs(self) -> list[ToolSpec]:
         return [entry.spec for entry in self._entries.values()]
@@ -63,6 +66,12 @@ class Pipeline:
         entry = self._entries.get(name)
         if entry is None:
             return error_result(unknown_tool(name, list(self._entries)))
+        return await self.run(entry, arguments, cut=cut)
+
+    async def run(
+        self, entry: Entry, arguments: Mapping[str, Any] | None, *, cut: bool = True
+    ) -> ToolResult:
+        name = entry.spec.name
         try:
             if not isinstance(arguments, Mapping | None):
                 problem = f"The arguments were {show(arguments)}; they must be an object."

@@ -11,6 +11,7 @@ from toolhone.core.tools import ServerInfo, ToolResult, ToolSpec
 from toolhone.toolset.definition import Options, define, refused
 from toolhone.toolset.errors import Severity, ToolError
 from toolhone.toolset.exports import Surface, export
+from toolhone.toolset.once import Once
 from toolhone.toolset.overflow import MAX_TOKENS
 from toolhone.toolset.pipeline import Entry, Pipeline
 
@@ -40,6 +41,7 @@ class Toolset:
         self._prefix = f"{namespace}_" if namespace else ""
         self._pipeline = Pipeline(max_tokens, self._prefix)
         self._entries: dict[str, Entry] = {}
+        self._once = Once()
         self._errors: dict[str, ToolError] = {}
 
     @overload
@@ -59,8 +61,8 @@ class Toolset:
             schema: A JSON Schema in place of the annotations. Arguments come as keywords.
             output_schema: A JSON Schema in place of the return annotation.
             concise: Makes the short form of what was returned, and adds `response_format`.
-            retry_safe: A repeat gets the first result. True compares the arguments; the name of
-                a parameter compares that key.
+            retry_safe: A retry gets the first result. True knows it by its arguments; or name the
+                parameter that holds an idempotency key.
             verify: Takes what was returned and reads the change back. It gives a mapping of
                 evidence, or something false if the change is not there.
             timeout: Seconds after which the caller is told `TIMEOUT`.
@@ -75,7 +77,7 @@ class Toolset:
         name = self._prefix + options.get("name", getattr(function, "__name__", ""))
         if name in self._entries:
             raise refused(name, "the name is taken", "Rename one of the two, or give `name=...`.")
-        self._entries[name] = define(name, function, options, self.name)
+        self._entries[name] = define(name, function, options, self.name, self._once)
         self._pipeline.load(self._entries)
         return function
 
