@@ -86,14 +86,15 @@ class Case:
             (s for s in later if s.event.kind == "assistant" and s.event.agent_id == own), None
         )
 
-    def later_successes(self, use: Use) -> list[Use]:
-        """The calls of the same tool that worked after this one."""
-        akin = (others for name, others in self._successes.items() if _akin(name, use.call.name))
-        return [o for others in akin for o in others if self.place[o.step] > self.place[use.step]]
+    def was_given_up(self, use: Use) -> bool:
+        """Whether a call failed, and the agent never tried that tool again."""
+        later = self.uses[self.uses.index(use) + 1 :] if use.failed else None
+        return later is not None and not any(_akin(o.call.name, use.call.name) for o in later)
 
     def was_retried(self, use: Use) -> bool:
         """Whether a failed call was tried again with success."""
-        later = self.later_successes(use)
+        akin = (others for name, others in self._successes.items() if _akin(name, use.call.name))
+        later = [o for others in akin for o in others if self.place[o.step] > self.place[use.step]]
         if self.writes(use) and use.result and not parameters_named(use.call, use.result.text):
             # Changing another record is not another try. The first argument tends to name it.
             target = list(leaves(use.call.arguments))[:1]

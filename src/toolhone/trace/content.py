@@ -50,7 +50,12 @@ class AnthropicUsage(msgspec.Struct, gc=False):
     cache_creation_input_tokens: int | None = None
 
     def plain(self) -> Usage:
-        return Usage(*[count or 0 for count in msgspec.structs.astuple(self)])
+        return Usage(
+            self.input_tokens or 0,
+            self.output_tokens or 0,
+            self.cache_read_input_tokens or 0,
+            self.cache_creation_input_tokens or 0,
+        )
 
 
 def parts_of(content: str | list[Part] | None) -> list[Part]:

@@ -7,6 +7,9 @@ from typing import Any
 
 from toolhone.core.events import LOG_VERSION, Block, Call, Event, Kind, Result, Setup, Text, Verdict
 
+# A call's tool, event and time, and any earlier call with its id that is still unanswered.
+_Waiting = tuple[str, str, float | None, "_Waiting | None"]
+
 
 class Recorder:
     """The events of one run. They can be changed until they are drained."""
@@ -46,7 +49,7 @@ class Agent:
             time=time,
         )
         recorder.events.append(self.last)
-        self._unanswered: dict[str, list[tuple[str, str, float | None]]] = {}
+        self._unanswered: dict[str, _Waiting] = {}
 
     def add(self, kind: Kind, text: str = "", time: float | None = None) -> Event:
         self.last = Event(
@@ -66,7 +69,8 @@ class Agent:
         for block in blocks:
             event.content_blocks.append(block)
             if isinstance(block, Call):
-                self._unanswered.setdefault(block.id, []).append((block.name, event.id, time))
+                earlier = self._unanswered.get(block.id)
+                self._unanswered[block.id] = (block.name, event.id, time, earlier)
 
     def response(self, time: float | None = None) -> Event:
         """The response that is under way, or a new one."""
@@ -74,14 +78,14 @@ class Agent:
 
     def answer(self, call_id: str, text: str, is_error: bool, time: float | None = None) -> Event:
         """A result. Ids get reused, so it belongs to the latest unanswered call that has its id."""
-        event, name = self.add("tool", time=time), ""
-        if waiting := self._unanswered.get(call_id):
-            name, event.parent_event_id, began = waiting.pop()
+        event, name = self.add("tool", "", time), ""
+        if waiting := self._unanswered.pop(call_id, None):
+            name, event.parent_event_id, began, earlier = waiting
             event.tool_call_id = call_id
             if time and began:
-                event.seconds = max(time - began, 0.0)
-            if not waiting:
-                del self._unanswered[call_id]
+                event.seconds = time - began if time > began else 0.0
+            if earlier:
+                self._unanswered[call_id] = earlier
         event.content_blocks.append(Result(call_id, name, text, is_error))
         return event
 

@@ -23,10 +23,11 @@ _UNKNOWN = re.compile(
 
 
 class ShellCall(NamedTuple):
-    program: str  # such as `git push`
+    purpose: str  # its scripts, or else its first program, such as `git push`
     scripts: tuple[ScriptCall, ...] = ()
     files: tuple[str, ...] = ()  # that it prints
     others: tuple[str, ...] = ()  # the programs that it runs besides scripts
+    written: tuple[str, ...] = ()  # the names of files that it fills from a here-document
 
 
 @lru_cache(maxsize=4096)
@@ -41,7 +42,8 @@ def shell_call(call: Call) -> ShellCall | None:
         text = shlex.join(map(str, text))
     if not (isinstance(text, str) and (found := _PROGRAM.search(text))):
         return None
-    return _parsed(found[1], text) if _WORTH_PARSING.search(text) else ShellCall(found[1])
+    is_worth_parsing = ("." in text or "/" in text) and _WORTH_PARSING.search(text)
+    return _parsed(found[1], text) if is_worth_parsing else ShellCall(found[1])
 
 
 @lru_cache(maxsize=256)
@@ -54,7 +56,9 @@ def _parsed(program: str, text: str) -> ShellCall:
         others.append(base_name(command.words[0]))
         if others[-1] in _PRINTERS and not command.has_input and "-i" not in command.words:
             files += [word for word in command.words[1:] if re.search(r"\w\.\w+$", word)]
-    return ShellCall(program, tuple(scripts), tuple(files), tuple(others))
+    written = map(base_name, re.findall(r">\s*([^\s'\"]+)", text) if "<<" in text else ())
+    purpose = ", ".join(script.name for script in scripts) or program
+    return ShellCall(purpose, tuple(scripts), tuple(files), tuple(others), tuple(written))
 
 
 def shows_failure(shell: ShellCall, output: str) -> bool:

@@ -40,7 +40,7 @@ class SkillTracker:
                 self._count(skill, "SKILL.md", estimate_tokens(text))
         elif call.name == READ_SKILL_FILE:
             self._count(str(skill), str(path), estimate_tokens(text))
-        elif isinstance(path, str):
+        elif isinstance(path, str) and (self._folders or "skill" in path.lower()):
             self.read([path], text)
 
     def read(self, paths: Sequence[str], text: str) -> None:

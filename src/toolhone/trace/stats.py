@@ -60,7 +60,6 @@ class Stats:
         self.all_commands: dict[str, ToolUse] = {}  # scripts that were run in a shell
         self.skill_files: defaultdict[tuple[str, str], FileUse] = defaultdict(FileUse)
         self.results_without_call = 0
-        self._admitted: dict[str, bool] = {}
 
     def count(self, runs: Iterable[Run]) -> set[str]:
         """Count runs, and give the names of those that the filters let in."""
@@ -170,9 +169,7 @@ class Stats:
         return self.all_tools.setdefault(name, ToolUse(name, is_own))
 
     def admits(self, name: str) -> bool:
-        if name not in self._admitted:
-            self._admitted[name] = self.filters.admits_tool(name, self.server_of(name))
-        return self._admitted[name]
+        return self.filters.admits_tool(name, self.server_of(name))
 
 
 class _RunTally:
@@ -183,6 +180,7 @@ class _RunTally:
         self.usage = Usage()
         self.requests = 0
         self.in_time = stats.filters.admits_time(None)
+        self._tools: dict[str, tuple[ToolUse, Counts, bool]] = {}
         self._context = 0  # the input tokens of the latest request
 
     def add(self, events: Iterable[Event]) -> None:
@@ -223,9 +221,11 @@ class _RunTally:
             total.cache_read_tokens += used.cache_read_tokens
             total.cache_write_tokens += used.cache_write_tokens
             self._context = used.input_tokens + used.cache_read_tokens + used.cache_write_tokens
-        stats = self.stats
         for call in event.content_blocks:
-            if isinstance(call, Call):
-                tool = stats.all_tools.get(call.name) or stats.new_tool(call.name, self.run)
-                shown = stats.admits(call.name)
-                tracker.call(call, tool, self.counts[call.name], step, self._context, shown)
+            if type(call) is Call:
+                tool, counts, shown = self._tools.get(call.name) or self._first_call(call.name)
+                tracker.call(call, tool, counts, step, self._context, shown)
+
+    def _first_call(self, name: str) -> tuple[ToolUse, Counts, bool]:
+        tool = self.stats.all_tools.get(name) or self.stats.new_tool(name, self.run)
+        return self._tools.setdefault(name, (tool, self.counts[name], self.stats.admits(name)))

@@ -124,11 +124,11 @@ class CallTracker:
             return
         if made.key in self._failed and not is_scripts and _has_worked(made, text):
             self._recover(made)
-        if made.shell:
+        if made.shell and made.shell.files:
             self.skills.read(made.shell.files, text)
         elif name in skill_use.TOOLS:
             self.skills.result(made.call, text)
-        elif made.use.is_own and reads_as_error(text):
+        elif made.use.is_own and not made.shell and reads_as_error(text):
             made.use.unflagged += 1
 
     def _measure(self, made: _Pending, text: str, tokens: int, seconds: float | None) -> None:
@@ -184,9 +184,8 @@ class CallTracker:
         if not (shell := shell_calls.shell_call(made.call)):
             return
         made.shell = shell
-        made.key = f"{made.key} {[script.name for script in shell.scripts] or shell.program}"
-        if "<<" in (text := str(made.call.arguments)):
-            self.written.update(map(base_name, re.findall(r">\s*([^\s\\'\"]+)", text)))
+        made.key = f"$ {shell.purpose}"
+        self.written.update(shell.written)
         made.scripts = []
         for script in shell.scripts:
             use = self.commands.setdefault(script.name, ToolUse(script.name, is_own=False))

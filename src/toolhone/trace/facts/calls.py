@@ -18,7 +18,7 @@ _PASSING = re.compile(
 
 
 def invalid_calls(case: Case) -> Iterator[Fact]:
-    """Arguments that break the tool's schema. That proves the step if the call failed for good."""
+    """Arguments that break the tool's schema. That proves the step if the agent then gave up."""
     from toolhone.core.validation import InvalidSchemaError, Validator  # slow to load
 
     for use in case.uses:
@@ -30,7 +30,7 @@ def invalid_calls(case: Case) -> Iterator[Fact]:
         except InvalidSchemaError:
             continue
         for found in violations[:1]:
-            proves = use.failed and not case.later_successes(use)
+            proves = case.was_given_up(use)
             parameter = str(found.at[0]) if found.at else None
             message = f"{name}: {found.message}"
             yield Fact("invalid_call", use.step, message, proves, name, parameter=parameter)

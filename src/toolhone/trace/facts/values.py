@@ -82,7 +82,7 @@ def invented_values(case: Case) -> Iterator[Fact]:
 
 
 def _in_calls(case: Case, step: Step, known: _Known) -> Iterator[Fact]:
-    """An id from nowhere proves the step where the tool refused it, and no retry worked."""
+    """An id from nowhere proves the step where the tool refused it, and the agent gave up."""
     for use in step.uses:
         name = use.call.name
         for parameter, value in leaves(use.call.arguments):
@@ -93,7 +93,7 @@ def _in_calls(case: Case, step: Step, known: _Known) -> Iterator[Fact]:
                 continue  # what is being made needs a new name
             names_an_id = len(text) > 2 and last_word in (["id"], ["ids"])
             if known.new_identifiers(text, surely=names_an_id):
-                proves = names_an_id and use.failed and not case.later_successes(use)
+                proves = names_an_id and case.was_given_up(use)
                 message = f"{name}: {show(value)} appears nowhere before this step."
                 yield Fact(_KIND, step, message, proves, name, parameter=parameter or None)
 

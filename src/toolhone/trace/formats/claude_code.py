@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from toolhone.core.events import Event, Kind, Usage
-from toolhone.trace.content import AnthropicUsage, Part, answer_all, blocks_of, parts_of
+from toolhone.core.events import Block, Call, Event, Kind, Usage
+from toolhone.trace.content import AnthropicUsage, Part, answer_all, blocks_of, parts_of, text_of
 from toolhone.trace.logfile import LogFile
 from toolhone.trace.recorder import Agent, Recorder, seconds_of
 from toolhone.trace.transcripts import Format, Transcripts, agent_home, first_with, is_within, named
@@ -61,7 +61,7 @@ class _Session:
         self.main = Agent(self.recorder)
         self.seen: set[int] = transcripts.memo.setdefault(__name__, set())
         self.chains: dict[str | None, Agent] = {}  # inline sub-agents, by the uuids of their rows
-        self.responses: dict[str, Event] = {}  # by message id
+        self.responses: dict[str | None, Event] = {}  # by message id
         self.by_prompt: dict[int, _Cause] = {}  # what began each sub-agent, found either way
         self.by_agent_id: dict[str, _Cause] = {}
         self.by_call_id: dict[str | None, _Cause] = {}
@@ -75,7 +75,7 @@ class _Session:
             if row.type not in ("user", "assistant") or not isinstance(message, _Message):
                 self._other(owner, row, file)
                 continue
-            parts = parts_of(message.content)
+            parts = content if type(content := message.content) is list else parts_of(content)
             has_main_thread |= not row.is_sidechain
             if self._is_copy(row, message, parts) and message.id not in self.responses:
                 continue
@@ -113,12 +113,17 @@ class _Session:
     def _is_copy(self, row: _Row, message: _Message, parts: list[Part]) -> bool:
         """Whether an earlier file had this row: a resumed session starts with its history."""
         first = parts[0] if parts else Part()
-        mark = first.id or first.tool_use_id or (first.text or first.thinking or "")[:80]
-        name = message.id or first.tool_use_id or row.uuid or ""
-        key = hash((name, mark, len(name) >= _UNIQUE or str(row.timestamp)))
-        copied = key in self.seen and bool(name)
+        call_id = first.id or first.tool_use_id
+        if call_id and len(call_id) >= _UNIQUE:
+            key = hash(call_id) + (first.id is None)
+        else:
+            mark = call_id or (first.text or first.thinking or "")[:80]
+            if not (name := message.id or first.tool_use_id or row.uuid):
+                return False
+            key = hash((name, mark, len(name) >= _UNIQUE or str(row.timestamp)))
+        count = len(self.seen)
         self.seen.add(key)
-        return copied
+        return len(self.seen) == count
 
     def _spawn(self, row: _Row, parts: list[Part]) -> Agent:
         prompt = parts[0].text if parts else None
@@ -128,37 +133,45 @@ class _Session:
 
     def _user(self, agent: Agent, row: _Row, parts: list[Part], file: LogFile) -> None:
         time, extra = seconds_of(row.timestamp), row.tool_use_result
-        for event in answer_all(agent, parts, time):
-            if isinstance(extra, _ToolUseResult) and extra.agent_id:
-                cause = (event.parent_event_id, event.tool_call_id)
-                self.by_agent_id.setdefault(str(extra.agent_id), cause)
-        if blocks := blocks_of(parts, file):
-            kind: Kind = "system" if row.is_meta else "user"
-            agent.add(kind, time=time).content_blocks.extend(blocks)
+        if len(parts) == 1 and (part := parts[0]).type == "tool_result":  # nearly every row
+            text = part.content if type(part.content) is str else text_of(part.content)
+            results = [agent.answer(part.tool_use_id or "", text, bool(part.is_error), time)]
+        else:
+            results = answer_all(agent, parts, time)
+            if blocks := blocks_of(parts, file):
+                kind: Kind = "system" if row.is_meta else "user"
+                agent.add(kind, time=time).content_blocks.extend(blocks)
+        if type(extra) is _ToolUseResult and extra.agent_id and results:
+            cause = (results[0].parent_event_id, results[0].tool_call_id)
+            self.by_agent_id.setdefault(str(extra.agent_id), cause)
 
     def _assistant(
         self, agent: Agent, row: _Row, message: _Message, parts: list[Part], file: LogFile
     ) -> None:
         """One response spans several rows. Its blocks are in all, and its usage in the last."""
         time = seconds_of(row.timestamp)
-        event = self.responses.get(message.id or "") or agent.add("assistant")
-        if message.id:
-            self.responses[message.id] = event
-        agent.write(
-            event, [b for b in blocks_of(parts, file) if b not in event.content_blocks], time
-        )
-        answer_all(agent, parts, time)
-        agent.setup.model = agent.setup.model or message.model or ""
+        if not (event := self.responses.get(message.id)):
+            event = agent.add("assistant")
+            if message.id:
+                self.responses[message.id] = event
+            agent.setup.model = agent.setup.model or message.model or ""
+        for part in parts:
+            if part.type == "tool_use" and part.id and part.name and type(part.input) is dict:
+                blocks: list[Block] = [Call(part.id, part.name, part.input)]
+                if part.name in _SPAWNING:
+                    self.by_prompt[hash(str(part.input.get("prompt")))] = (event.id, part.id)
+                    self.by_call_id[part.id] = (event.id, part.id)
+            else:
+                blocks = blocks_of([part], file)
+                answer_all(agent, [part], time)
+            if blocks and blocks[0] not in event.content_blocks:
+                agent.write(event, blocks, time)
         event.time, event.stop_reason = time, message.stop_reason
         if message.usage:
             before = event.usage.output_tokens if event.usage else 0
             event.usage = message.usage.plain()
             if agent is self.main:
                 self.output_tokens += event.usage.output_tokens - before
-        for part in parts:
-            if part.name in _SPAWNING and isinstance(part.input, dict):
-                self.by_prompt[hash(str(part.input.get("prompt")))] = (event.id, part.id)
-                self.by_call_id[part.id or ""] = (event.id, part.id)
 
 
 def recognises(row: Any) -> bool:
