@@ -17,6 +17,8 @@ _BOOKKEEPING = frozenset({
     "agent-color", "agent-name", "agent-setting", "ai-title", "attachment", "custom-title",
     "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "progress",
     "queue-operation", "summary", "system", "tag", "worktree-state",
+    "api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch",
+    "call-started", "cost-state", "tools-used",
     "rate_limit_event", "result", "stream_event", "tool_progress", "tool_use_summary",
 })  # fmt: skip
 _SPAWNING = ("Task", "Agent")
