@@ -41,7 +41,7 @@ def main():
         print(f"{name}: {cost.wall:.3f} s, {cost.cpu:.3f} s of CPU, {cost.megabytes:.0f} MB")
     ratio = small["toolhone"].wall / small["agent-friend"].wall
     held = [
-        verdict(f"{len(inputs['github'])} tools, time over agent-friend's", ratio, at_most=1),
+        verdict(f"{len(inputs['github'])} tools, time over agent-friend's", ratio, at_most=0.8),
         verdict("10,000 tools over 1,000", large[10_000].wall / large[1_000].wall, at_most=12),
         verdict("MB at 10,000 tools", large[10_000].megabytes, at_most=500),
     ]

@@ -41,6 +41,7 @@ _SMALL = word_set("""
     a an the of to for from in on at by with and or as is are it its this that all one given
     specific specified tool use using up v
 """)
+_GENERAL = word_set("details detail info information data metadata")
 _MOST_SHARING = 40  # of the tools that share a word, only so many are compared: time stays linear
 
 
@@ -117,17 +118,22 @@ def rivals(corpus: Corpus) -> list[tuple[Job, Job]]:
 
 
 def seem_the_same(a: Job, b: Job) -> bool:
-    """Two names that are one in other words. One author has one word for one thing."""
-    mine, theirs = ({stem(w) for w in job.read.name if w not in _SMALL} for job in (a, b))
-    if mine == theirs:
-        return a.read.name == b.read.name and a.read.tool.origin.label != b.read.tool.origin.label
+    """Whether the two names are one in other words."""
+    if a.read.name == b.read.name:
+        return a.read.tool.origin.label != b.read.tool.origin.label
+    differing = set(a.read.name) ^ set(b.read.name)
+    if len(set(map(stem, differing))) < len(differing) or not _SMALL.isdisjoint(differing - {"v"}):
+        return False  # one against many, or `to` against `from`
     if a.nouns == b.nouns:
         return bool(a.nouns) or a.likeness(b) >= 0.5
     if a.named_verb == b.named_verb:
         return False
-    if a.verb == b.verb and a.named_verb and b.named_verb and a.takes and a.takes == b.takes:
+    # Siblings are written to one pattern. Two searches by one id that share no wording were
+    # probably written apart, for the same need.
+    by_one_id = a.takes == b.takes and any(field.head == "id" for field in a.read.top)
+    if a.verb == b.verb == "search" and by_one_id and not a.said & b.said:
         return True
-    return a.nouns <= b.said and b.nouns <= a.said
+    return bool(a.nouns and b.nouns) and a.nouns <= b.said and b.nouns <= a.said
 
 
 def _job(read: Reading) -> Job:
@@ -136,15 +142,16 @@ def _job(read: Reading) -> Job:
     first = next(iter(words(opening)), "")
     told = terms(first) if has_cjk(first) else [first]
     verb = next((v for word in (named, *told) if (v := _meaning(word, _VERBS))), stem(first))
-    if verb == "get" and read.name[-1:] != (named,) and "".join(read.name).endswith("s"):
+    if verb == "get" and read.name[-1:] != ("details",) and "".join(read.name).endswith("s"):
         verb = "list"  # `get_items`
-    nouns = _concepts(" ".join(word for word in read.name if word != named))
+    unversioned = read.name[:-2] if read.name[-2:-1] == ("v",) else read.name
+    nouns = _concepts(" ".join(w for w in unversioned if w != named and w not in _GENERAL))
     said = nouns | _concepts(opening) - {stem(first)}
     return Job(read, verb, named, nouns, said, frozenset(field.name for field in read.top))
 
 
 def _concepts(text: str) -> frozenset[str]:
-    return frozenset(_meaning(t, _NOUNS) or t for t in terms(text, _SMALL) if not t.isdigit())
+    return frozenset(_meaning(t, _NOUNS) or t for t in terms(text, _SMALL))
 
 
 def _meaning(word: str, table: str) -> str:

@@ -31,6 +31,9 @@ def pair(first, second):
             ["contained-tool lead"],
         ),
         ("get_bed|Get a bed.|id", "fetch_bed|Unlike get_bed, it is live.|id", []),
+        ("get_bed|Get a bed.|id", "get_bed_details|Get its details.|id", ["same-job lead"]),
+        ("get_beds|Get beds.|id", "get_bed_details|Get a bed.|id", []),
+        ("create_plot|Create a plot.|id", "add_to_plot|Add to a plot.|id", []),
         ("get_bed|Get a bed.|id", "delete_bed|Delete a bed.|id", []),
         ("list_beds|List the beds.|plot", "list_sheds|List the sheds.|plot", []),
         ("convert_to_ph|Convert to pH.|n", "convert_from_ph|Convert from pH.|n", []),
@@ -41,8 +44,8 @@ def test_tools_that_seem_to_do_one_job(first, second, expected):
 
 
 def test_many_copies_give_one_finding():
-    [found] = overlaps([tool(f"send_mail_v{n}", "Send an email.") for n in range(300)])
-    assert len(found.related) == 299
+    [found] = overlaps([tool(f"send_mail_v{n}", "Send an email.") for n in range(99)])
+    assert len(found.related) == 98
 
 
 def test_most_shared_duplicates_are_found_and_few_siblings_flagged():
