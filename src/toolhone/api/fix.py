@@ -26,7 +26,7 @@ from toolhone.edit.checkout import DATA, Checkout
 from toolhone.edit.code import File
 from toolhone.edit.plan import Plan, plan_checkout, plan_file
 from toolhone.edit.policy import Outcome, Repairs, Status, screen
-from toolhone.edit.proof import Target, restore, write, write_proven
+from toolhone.edit.proof import Target, make_executable, write_proven, writing
 from toolhone.edit.skills import plan_skill, skill_changes
 from toolhone.edit.typescript import Json
 from toolhone.sources import Source, open_source
@@ -141,7 +141,8 @@ def _fix_tools(
     target: Target, edits: Sequence[Sequence[Change]], options: FixOptions, repairs: Repairs
 ) -> None:
     tools = {tool.name: tool for tool in target.tools}
-    allowed, refused = [], {}
+    allowed: list[Change] = []
+    refused: dict[Change, tuple[Status, str]] = {}
     for edit in filter(None, edits):
         verdicts = screen(edit, tools[edit[0].subject], unsafe=options.unsafe)
         allowed += [change for change in edit if change not in verdicts]
@@ -180,11 +181,9 @@ def _fix_skills(report: CheckReport, options: FixOptions, repairs: Repairs) -> N
     refused: dict[Change, tuple[Status, str]] = {}
     plan = _approved(planned, list(skills), options, refused)
     if options.apply:
-        try:
-            write(plan)
-        except BaseException:
-            restore(plan)
-            raise
+        with writing(plan):
+            for path in plan.executable:
+                make_executable(path)
     _report(plan, refused, places.__getitem__, repairs)
 
 
@@ -249,6 +248,6 @@ def _build(command: Sequence[str], folder: Path) -> None:
         raise ToolhoneError("BUILD_FAILED", message, fix) from None
     if done.status != 0:
         state = "timed out" if done.status is None else f"ended with status {done.status}"
-        last = done.stdout.decode(errors="replace").strip().splitlines()[-8:]
+        last = done.stdout.strip().splitlines()[-8:]
         message = "\n  ".join([f"The build {state}.", *(line[:300] for line in last)])
         raise ToolhoneError("BUILD_FAILED", message, fix)

@@ -90,7 +90,7 @@ def changes_of(tool: ToolSpec, edit: Edit, cause: str, by_model: bool = False) -
     if _structure(before) == _structure(between):
         found += _differences(before, between)
     else:
-        found += (("", at, *pair) for at, *pair in _raw(tool.definition, base.definition, ()))
+        found += (("", *each) for each in _raw(tool.definition, base.definition, ()))
     rest = {key: edit[key] for key in ("description", "effect", "annotations") if key in edit}
     rest["parameters"] = {
         path: {key: value for key, value in entry.items() if key not in ("name", "hide", "value")}

@@ -293,13 +293,10 @@ class Code:
             lists = (side.resolved().items() for side in (owner, *call[1]))
             if code.called == "join" and (items := next(filter(None, lists), None)):
                 return [text for item in items for text in (*item.texts(), " ")]
-        return [
-            text
-            for piece in code.own_pieces() or [None]
-            for text in (
-                [piece.value] if isinstance(piece, Literal) else piece.texts() if piece else [None]
-            )
-        ]
+        if (pieces := code.own_pieces()) is None:
+            return [None]
+        parts = ([p.value] if isinstance(p, Literal) else p.texts() for p in pieces)
+        return [text for part in parts for text in part]
 
     @property
     def text(self) -> str | None:

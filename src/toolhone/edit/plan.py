@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from toolhone.core.documents import Pointer
 from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 from toolhone.edit.changes import Change, applied
@@ -154,7 +155,7 @@ class _Owners:
         self,
         tools: Mapping[str, ToolSpec],
         found: Mapping[str, Sequence[Definition]],
-        wanted: Mapping[tuple[object, ...], Change],
+        wanted: Mapping[tuple[str, str, Pointer], Change],
     ) -> None:
         self._wanted = wanted
         self._regions: dict[File, list[tuple[int, int, _Owner]]] = {}
@@ -187,7 +188,10 @@ class _Owners:
             return ""
         first = next(iter(touched.values()))
         place = f"{shown(first.file.path)}:{first.file.line(first.start)}"
-        return f"the code at {place} is shared with {listing(names, most=3)}"
+        return (
+            f"the code at {place} also serves {listing(names, most=3)}. "
+            "Give all of them this edit, or give this one its own copy"
+        )
 
 
 def _holds(outer: str, inner: str) -> bool:

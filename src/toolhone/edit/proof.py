@@ -2,20 +2,27 @@
 
 import glob
 import stat
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+from toolhone.core.documents import Pointer
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_bytes, unwritable, write_atomic
-from toolhone.core.text import show
+from toolhone.core.text import listing, show
 from toolhone.core.tools import ToolSpec
 from toolhone.edit.changes import ABSENT, Change, applied, surprises
 from toolhone.edit.code import File
 from toolhone.edit.locate import shown
 from toolhone.edit.plan import Plan
 
-_ATTEMPTS = 3
+_ATTEMPTS = 4
+_SAME = (
+    "the server still listed the old value. If it runs a built copy, name the build with --build. "
+    "If it runs an installed copy, start it from this source"
+)
+_Place = tuple[str, str, Pointer]  # a tool, a parameter, and a place in it
 
 
 @dataclass(frozen=True)
@@ -32,19 +39,18 @@ def write_proven(target: Target, plan: Plan) -> tuple[Plan, dict[Change, str]]:
     """What stays written, and why each other change was undone."""
     undone: dict[Change, str] = {}
     left = plan.left
+    unsteady: set[_Place] | None = None
     for _ in range(_ATTEMPTS):
         if not plan.made:
             break
-        try:
-            write(plan)
-            failed = _failures(target, plan.made)
-        except BaseException:
-            restore(plan)
-            raise
+        with writing(plan):
+            failed, side_effects = _failures(target, plan.made, unsteady or set())
         if not failed:
             plan.left = left
             return plan, undone
         restore(plan)
+        if side_effects and unsteady is None and (unsteady := _unsteady(target)):
+            continue
         undone |= failed
         plan = target.plan([change for change in plan.made if change not in failed])
         left = left | plan.left
@@ -55,58 +61,87 @@ def write_proven(target: Target, plan: Plan) -> tuple[Plan, dict[Change, str]]:
     return Plan(left=left), undone
 
 
-def _failures(target: Target, changes: Sequence[Change]) -> dict[Change, str]:
+def _unsteady(target: Target) -> set[_Place]:
+    """What differs from one start to the next with no edit at all, such as a set's order."""
+    served = {tool.name: tool.definition for tool in target.listed()}
+    return {
+        (tool.name, path, at)
+        for tool in target.tools
+        for path, at, *_ in surprises(tool.definition, served.get(tool.name, tool.definition))
+    }
+
+
+def _failures(
+    target: Target, changes: Sequence[Change], unsteady: set[_Place]
+) -> tuple[dict[Change, str], bool]:
+    """The changes to blame, and whether anything changed that was not meant to."""
     try:
         served = {tool.name: tool.definition for tool in target.listed()}
     except ToolhoneError as error:
         # New text in a string seldom breaks a program, so it gets another try by itself.
         suspects = [change for change in changes if not change.is_wording] or changes
-        return dict.fromkeys(suspects, f"with it, {error.message.rstrip('.')}")
+        return dict.fromkeys(suspects, error.message.rstrip(".")), False
     if strays := served.keys() ^ {tool.name for tool in target.tools}:
-        return dict.fromkeys(changes, f"the list then gained or lost `{min(strays)}`")
-    failed: dict[Change, str] = {}
-    unchanged = all(served[tool.name] == tool.definition for tool in target.tools)
+        return dict.fromkeys(changes, f"the list then gained or lost `{min(strays)}`"), False
+    missed: dict[Change, str] = {}
+    blamed: dict[Change, str] = {}
     for tool in target.tools:
         own = {change.key: change for change in changes if change.subject == tool.name}
         expected = applied(tool.definition, list(own.values()))
-        for path, at, wanted, got in surprises(expected, served[tool.name]):
+        for path, at, _, got in surprises(expected, served[tool.name]):
             value = "nothing" if got is ABSENT else show(got)
             if change := own.get((path, at)):
-                failed[change] = f"the server then listed {value}"
-                continue
-            label = ".".join(map(str, filter(None, (tool.name, path, *at))))
-            blamed = [change for change in changes if change.new == got and wanted != got]
-            blamed = blamed or [change for change in own.values() if change.parameter == path]
-            for change in blamed or own.values() or changes:
-                failed.setdefault(change, f"`{label}` changed too, to {value}")
-    if failed and unchanged:
-        why = "the server's list did not change. It may run a built or installed copy: name the "
-        return dict.fromkeys(changes, why + "build with --build, or start it from this source")
-    return failed
+                missed[change] = _SAME if got == change.old else f"the server then listed {value}"
+            elif (tool.name, path, at) not in unsteady:
+                label = ".".join(map(str, filter(None, (tool.name, path, *at))))
+                suspects = _suspects(changes, tool.name, path, got)
+                blamed = dict.fromkeys(suspects, f"`{label}` changed too, to {value}") | blamed
+    return blamed | missed, bool(blamed)
 
 
-def write(plan: Plan) -> None:
+def _suspects(changes: Sequence[Change], tool: str, path: str, got: object) -> Sequence[Change]:
+    """Those that put the same value elsewhere, or else the nearest."""
+    own = [change for change in changes if change.subject == tool]
+    same = [change for change in changes if change.new == got and got is not ABSENT]
+    return same or [change for change in own if change.parameter == path] or own or changes
+
+
+@contextmanager
+def writing(plan: Plan) -> Iterator[None]:
+    """Write the files, and restore them if the block fails or is interrupted."""
     for before, _ in plan.files.values():
         if read_bytes(before.path) != before.saved:
             message = f"{shown(before.path)} changed during the run, so it was not written."
             raise ToolhoneError("FILE_CHANGED", message, "Run it again.")
-    for _, after in plan.files.values():
-        _save(after)
-    for path in plan.executable:
-        try:
-            mode = stat.S_IMODE(path.stat().st_mode)
-            path.chmod(mode | (mode & 0o444) >> 2)
-        except OSError as error:
-            raise unwritable(path, error) from None
+    try:
+        for _, after in plan.files.values():
+            _save(after)
+        yield
+    except BaseException:
+        restore(plan)
+        raise
+
+
+def make_executable(path: Path) -> None:
+    try:
+        mode = stat.S_IMODE(path.stat().st_mode)
+        path.chmod(mode | (mode & 0o444) >> 2)
+    except OSError as error:
+        raise unwritable(path, error) from None
 
 
 def restore(plan: Plan) -> None:
     """A file that someone else has saved since is theirs."""
+    theirs = []
     for before, after in plan.files.values():
-        with suppress(ToolhoneError):
-            if read_bytes(after.path) != after.saved:
-                continue
-        _save(before)
+        now = read_bytes(after.path) if after.path.exists() else None
+        if now == after.saved:
+            _save(before)
+        elif now != before.saved:
+            theirs.append(shown(after.path))
+    if theirs:
+        message = f"Something else wrote {listing(theirs)} during the run, so it was not restored."
+        raise ToolhoneError("FILE_CHANGED", message, "It may hold unproved edits. Look it over.")
 
 
 def _save(file: File) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,6 +29,7 @@ _FIELD_ARGUMENTS = {
     "minimum": "ge", "maximum": "le", "minLength": "min_length", "maxLength": "max_length",
     "minItems": "min_length", "maxItems": "max_length",
 }  # fmt: skip
+_WIDTH = 92
 _HOMES = {"Annotated": "typing", "Literal": "typing", "Field": "pydantic"}
 _MAY_DEFINE = re.compile(rb"""[Tt]ool|name["']? *[=:]""")
 _BLOCKS = re.compile(r"block|(?:if|try|with|expression)_statement|\w+_clause")
@@ -208,17 +210,27 @@ class Python(Code):
         given = f"{argument}={self.spell(value)}"
         owner = next((a for a in self.ancestors() if a.kind.endswith("_definition")), self)
         if (bases := owner.child("superclasses")) and "BaseModel" in bases.source:
-            if default:
-                splice = default.replaced(f"Field(default={default.source}, {given})")
+            if not default:
+                splice = self.inserted(hint.end, f" = {self._fitted('Field(', [given], ')')}")
             else:
-                splice = self.inserted(hint.end, f" = Field({given})")
+                splice = default.replaced(
+                    self._fitted("Field(", [f"default={default.source}", given], ")")
+                )
             return [splice, *self._imports("Field")]
         if re.fullmatch(r"(?s)(?:\w+\.)?Annotated\[.*\]", hint.source):
             box = hint.children[0]
             last = (box.children[-1] if box.kind == "generic_type" else box).children[-1]
             return [self.inserted(last.end, f", Field({given})"), *self._imports("Field")]
-        wrapped = hint.replaced(f"Annotated[{hint.source}, Field({given})]")
+        wrapped = hint.replaced(self._fitted("Annotated[", [hint.source, f"Field({given})"], "]"))
         return [wrapped, *self._imports("Annotated", "Field")]
+
+    def _fitted(self, opening: str, parts: list[str], closing: str) -> str:
+        """On several lines, where this declaration has its own and it would grow too long."""
+        flat, indent = f"{opening}{', '.join(parts)}{closing}", self.file.indent(self.start)
+        if len(indent + self.source + flat) <= _WIDTH or not self.file.starts_line(self.start):
+            return flat
+        step = "\t" if "\t" in indent else "    "
+        return "".join([opening, *(f"\n{indent}{step}{p}," for p in parts), f"\n{indent}{closing}"])
 
     def _set_choices(self, hint: Code, values: list[Any]) -> list[Splice]:
         names = [
@@ -267,7 +279,23 @@ def _imported(top: list[Code], home: str, name: str) -> Splice:
             if later:
                 return code.inserted(later.start, name + gap)
             return code.inserted(beside.end, gap + name)
-    return top[-1].inserted(top[-1].file.line_end(top[-1].end), f"\nfrom {home} import {name}")
+    line, ours = f"from {home} import {name}", (home not in sys.stdlib_module_names, True, home)
+    if later := next((code for code in top if _import_order(code) > ours), None):
+        earlier = top[: top.index(later)]
+        if _import_order(later)[0] == ours[0] or not earlier:
+            return later.inserted(later.start, f"{line}\n")
+        top = earlier
+    return top[-1].inserted(top[-1].file.line_end(top[-1].end), f"\n{line}")
+
+
+def _import_order(code: Code) -> tuple[int, bool, str]:
+    """The standard library, then other packages, then the project's own."""
+    if code.kind == "future_import_statement":
+        return -1, True, ""
+    name = code.children[0].child("name") or code.children[0]
+    is_own = name.source.startswith(".") or _module(name) is not None
+    section = 2 if is_own else name.source.partition(".")[0] not in sys.stdlib_module_names
+    return section, code.kind == "import_from_statement", name.source
 
 
 def docstring(function: Code) -> Code | None:

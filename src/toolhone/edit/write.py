@@ -105,6 +105,8 @@ def _docstring(function: Code, record: Code | None, served: str, new: str) -> li
     if literal and value == new and not is_one_line:
         is_indented = "\n" in served and not re.search(r"\n\S", new)
         value = value if is_indented or not record else None
+    if is_one_line and value and value.strip() == new:
+        value = new
     if literal and value is not None:
         return written([literal], value)
     if not literal and is_one_line and body and function.file.starts_line(body.start):
@@ -117,8 +119,8 @@ def _docstring(function: Code, record: Code | None, served: str, new: str) -> li
 
 def _docstring_literal(function: Code | None) -> Literal | None:
     text = docstring(function) if function else None
-    first = (text.own_pieces() or [None])[0] if text else None
-    return first if isinstance(first, Literal) else None
+    pieces = text.own_pieces() if text else None
+    return pieces[0] if pieces and isinstance(pieces[0], Literal) else None
 
 
 def _of_parameter(found: Definition, tool: ToolSpec, change: Change) -> Iterator[list[Splice]]:
