@@ -53,7 +53,7 @@ def command(
         emit_json({"installed": list(map(str, paths))})
     else:
         emit(printable("".join(f"Installed {path}\n" for path in paths)))
-        emit('Next: start your agent in your project, and say "review my server".')
+        emit('Next: in your project, tell your agent "review my server with toolhone".')
     return 0
 
 
