@@ -87,6 +87,12 @@ def test_a_parameter_is_at_fault_by_its_name_its_value_or_its_correction(counted
     assert found(counted(run, run, run)) == [("often-wrong-parameter", "book", "day")]
 
 
+def test_an_id_that_a_tool_gave_is_not_a_badly_described_parameter(counted):
+    sold_out = uses("book", "Error: HAT030 is full", flight="HAT030")
+    run = trial(uses("search", "HAT030 HAT031 " * 20), sold_out, uses("book", flight="HAT031"))
+    assert found(counted(run, run, run)) == []
+
+
 def test_a_loop_over_ids_wants_a_batch_form_and_paging_does_not(counted):
     loop = trial(*(uses("get", id=n) for n in range(6)))
     pages = trial(*(uses("list", f"next: page{n + 1}", cursor=f"page{n}") for n in range(6)))

@@ -274,7 +274,7 @@ def _judgement(asking: Asking, cases: Mapping[str, "Case"]) -> "Judgement":
     from toolhone.trace.judge import FORM, answers_from, verify
 
     async def ask(name: str) -> list[Answer]:
-        async with open_model(name, asking.base_url) as model:
+        async with open_model(name, asking.base_url, allow_writes=asking.allow_writes) as model:
             with progress("Judging") as advance:
                 return await answers_from(model, cases, advance)
 

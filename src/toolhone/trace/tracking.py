@@ -27,6 +27,7 @@ from toolhone.trace.vocabulary import COMMON, POLLS, UNRECORDED, arguments_of, c
 _LEAST_STREAK = 3
 _MOST_KEPT = 500  # error groups of a tool, and values of a parameter
 _MOST_HEARD = 20_000  # characters
+_MOST_PASSED_ON = 200  # characters; from a longer result the model chooses, and does not just copy
 _PHRASE = re.compile(r"[\w:.\"'+-]+(?: [\w:.\"'+-]+){1,14}")
 _WORD = re.compile(r"\w+(?:[:.]\w+)*")
 _NOT_WORDING = re.compile(r"(?i)command|cmd|code|sql|script|string|_str|content|description")
@@ -68,7 +69,7 @@ class CallTracker:
         self._last: _Pending | None = None
         self._streak = ("", 0, 0)  # the parameter that varies, calls, and uncounted requests
         self._given = ""  # the latest of what the user and the system wrote
-        self._seen: deque[str] = deque(maxlen=50)  # the latest results
+        self._seen: deque[str] = deque(maxlen=50)  # the latest results that were no error
 
     def hear(self, text: str) -> None:
         self._given = f"{self._given[-_MOST_HEARD:]} {text[:_MOST_HEARD].lower()}"
@@ -111,7 +112,6 @@ class CallTracker:
         if waiting:
             self._unanswered[result.call_id] = waiting
         self._measure(made, text, estimate_tokens(text), seconds)
-        self._seen.append(text)
         name, is_scripts = made.call.name, False
         if made.shell and made.scripts:
             is_scripts = self._end_scripts(made, result, seconds)
@@ -122,6 +122,7 @@ class CallTracker:
         if result.is_error:
             self._fail(made, result, is_grouped=not is_scripts)
             return
+        self._seen.append(text)
         if made.key in self._failed and not is_scripts and _has_worked(made, text):
             self._recover(made)
         if made.shell and made.shell.files:
@@ -164,7 +165,13 @@ class CallTracker:
         group.count += 1
         group.stuck += not self.passed
         if group.is_the_tools and made.use.is_own and not made.shell:
-            group.parameters.update(_at_fault(made))
+            group.parameters.update([] if self._is_about_a_record(made) else _at_fault(made))
+
+    def _is_about_a_record(self, made: _Pending) -> bool:
+        """An id that a tool had given is well formed: its record's state is what was wrong."""
+        quoted = (str(v) for _, v in leaves(made.call.arguments) if type(v) is str and _is_id(v))
+        named = [value for value in quoted if len(value) > 3 and value in (made.text or "")]
+        return any(value in text for value in named for text in self._seen)
 
     def _recover(self, made: _Pending) -> None:
         """A tool recovers by its next call. A command takes looking around, so by any later one."""
@@ -247,6 +254,8 @@ class CallTracker:
 
     def _follow_chain(self, last: _Pending, text: str, call: Call) -> None:
         """An id that the last result gave, and that neither its call nor the user had."""
+        if len(text) > _MOST_PASSED_ON:
+            return
         for parameter, value in leaves(call.arguments):
             word = str(value)
             if len(word) > 3 and word in text and _is_id(value):

@@ -9,7 +9,7 @@ _LEAST, _LEAST_SHARE = 3, 0.8
 
 @rule(Category.GRANULARITY, Severity.WARNING, step="merge the chain")
 def feeds_next_call(stats: Stats) -> Iterator[Problem]:
-    """A tool's result nearly always goes straight into the same next call.
+    """A tool returns little but an id, which nearly always goes straight into the same next call.
 
     The model is used as a wire between two tools. That costs a request, and an id can be copied
     wrongly.

@@ -16,8 +16,7 @@ def often_wrong_parameter(stats: Stats) -> Iterator[Problem]:
     A parameter is held at fault when the error names it or quotes its value, or when changing it
     alone made the next call succeed. The model is guessing at something that the schema could say.
 
-    Fix: Say in its description what makes a value valid, and which call gives one. If there are
-    only a few, make it an enum.
+    Fix: Say in its description what makes a value valid, and how to find it or work it out.
     """
     for tool in stats.own_tools:
         # One cause is one finding, and `unrecovered-error` has the dead ends.
