@@ -17,8 +17,7 @@ from harness import ROOT, data, verdict
 from toolhone.core.events import LOG_VERSION, Call, Event, Usage
 from toolhone.core.parameters import subschemas
 from toolhone.core.tools import ToolSpec
-from toolhone.evals.attempt import Attempt
-from toolhone.evals.bench import Bench
+from toolhone.evals.attempt import Attempt, CallReader
 from toolhone.evals.call_grader import grade_calls
 from toolhone.evals.plan import make_plan
 from toolhone.evals.runner import Schedule, run_plan
@@ -104,7 +103,9 @@ def altered(value):
 def passes(task, *calls):
     blocks = [Call(str(n), name, args) for n, (name, args) in enumerate(calls)]
     step = Event(version=LOG_VERSION, id="1", kind="assistant", agent_id="0", content_blocks=blocks)
-    made = Bench({tool["name"]: ToolSpec(tool) for tool in task.tools}, None).made_calls([step])
+    made = CallReader({tool["name"]: ToolSpec(tool) for tool in task.tools}, None).made_calls(
+        [step]
+    )
     attempt = Attempt(answer="", calls=made, skills=[], workdir=Path(), usage=Usage(), events=[])
     return not grade_calls(task.expect, attempt, first_step=True).failures
 

@@ -3,6 +3,7 @@
 # Model-written tasks that show each kind of expectation. Run a part with --tag.
 version: 1
 tools: wallet.py:tools
+allow_writes: true  # their data is made up, and lasts for one trial
 max_steps: 6
 tasks:
   # A token's price, or a wallet's balance?

@@ -6,6 +6,7 @@
 # that depends on a result. v1 needs several calls even for some one-step tasks.
 version: 1
 tools: ../planner/v2.py:toolset
+allow_writes: true  # their data is made up, and lasts for one trial
 max_steps: 6
 tasks:
   - id: add-milk

@@ -12,6 +12,7 @@ from tests.support import ROOT
 from toolhone import RunResult, ToolhoneError
 from toolhone.agent.log import EventLog
 from toolhone.core.events import Thinking, Verdict
+from toolhone.core.secrets import secrets_given
 from toolhone.models.registry import open_model
 
 KEY = "k3y-" + "0a1b" * 6
@@ -85,15 +86,17 @@ asyncio.run(Shop().run(model, EventLog(pathlib.Path({str(path)!r}))))
     assert RunResult.read(path).events == again.events
 
 
-async def test_keys_reach_neither_the_log_nor_the_model(tmp_path, monkeypatch):
+async def test_keys_are_masked_in_the_log_and_not_for_the_model_or_the_tools(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    shop, model = Shop(), ScriptedModel(call("look"))
-    shop.stock += [KEY, 'hea"der-9-secret', "true"]
-    secrets = {"Authorization": 'Bearer hea"der-9-secret', "DEBUG": "true"}
+    shop, model = Shop(), ScriptedModel(call("add", item=KEY), call("look"))
+    shop.stock += ['hea"der-9-secret', "true"]
+    secrets = secrets_given({"Authorization": 'Bearer hea"der-9-secret', "DEBUG": "true"})
     with EventLog(tmp_path / "log.jsonl", secrets=secrets) as log:
-        run = await shop.run(model, log, task=f"My key is {KEY}.")
-    assert results(run)[0].text == "stock: [redacted],[redacted],true"
-    assert KEY not in (tmp_path / "log.jsonl").read_text() + str(model.prompts)
+        await shop.run(model, log, task=f"My key is {KEY}.")
+    assert (shop.stock[-1], KEY in str(model.prompts[-1].history[-1])) == (KEY, True)
+    stored = RunResult.read(tmp_path / "log.jsonl")
+    assert results(stored)[1].text == "stock: [redacted],true,[redacted]"
+    assert KEY not in (tmp_path / "log.jsonl").read_text()
 
 
 async def test_a_lone_surrogate_does_not_end_the_run(tmp_path):

@@ -3,7 +3,7 @@ import json
 import toolhone as library
 from tests.evals.helpers import run_suite, write_suite
 from tests.scripted import ScriptedModel, call
-from tests.support import toolhone, toolhone_json
+from tests.support import invoke, invoke_json
 
 TASK = {"tags": ["price"], "expect": {"calls": ["get_token_price"]}}
 
@@ -12,9 +12,9 @@ async def test_the_verdict_is_on_the_second_folder(tmp_path):
     suite, a, b = write_suite(tmp_path, *[TASK] * 10), tmp_path / "a", tmp_path / "b"
     await run_suite(suite, a, ScriptedModel("No."))
     results = await run_suite(suite, b, ScriptedModel(call("get_token_price", token="ETH")))
-    status, found = toolhone_json("compare", a, b, "--fail-on-worse")
+    status, found = invoke_json("compare", a, b, "--fail-on-worse")
     assert (status, found["verdict"], found["difference"]) == (0, "better", 1)
-    done = toolhone("compare", b, a, "--fail-on-worse")
+    done = invoke("compare", b, a, "--fail-on-worse")
     assert (done.returncode, done.stdout[:20]) == (1, "worse: -100.0 points")
     assert "Broken (10): t1, t2" in done.stdout
     assert library.compare(a, results).fixed == found["fixed"]
@@ -24,7 +24,7 @@ async def test_folders_that_cannot_be_compared_are_refused(tmp_path):
     a, b = tmp_path / "a", tmp_path / "b"
     await run_suite(write_suite(tmp_path, TASK), a, ScriptedModel())
     await run_suite(write_suite(tmp_path, TASK | {"prompt": "Other"}), b, ScriptedModel())
-    assert toolhone_json("compare", a, b)[1]["error"]["code"] == "NOTHING_TO_COMPARE"
-    assert toolhone_json("compare", a, tmp_path)[1]["error"]["code"] == "NOT_RESULTS"
+    assert invoke_json("compare", a, b)[1]["error"]["code"] == "NOTHING_TO_COMPARE"
+    assert invoke_json("compare", a, tmp_path)[1]["error"]["code"] == "NOT_RESULTS"
     (b / "run.json").write_text(json.dumps({"version": 2}))
-    assert toolhone_json("compare", a, b)[1]["error"]["code"] == "NEWER_VERSION"
+    assert invoke_json("compare", a, b)[1]["error"]["code"] == "NEWER_VERSION"

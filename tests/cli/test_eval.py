@@ -11,10 +11,10 @@ from xml.etree import ElementTree
 import pytest
 
 import toolhone as library
-from tests.evals.helpers import SUITES, WALLET, write_suite
+from tests.evals.helpers import SUITES, write_suite
 from tests.mock_provider import MockProvider, Status
 from tests.scripted import call
-from tests.support import TOOLHONE, toolhone, toolhone_json
+from tests.support import TOOLHONE, invoke, invoke_json, toolhone, toolhone_json
 
 PRICE = call("get_token_price", token="ETH")
 TASK = {"expect": {"calls": ["get_token_price"]}}
@@ -49,7 +49,7 @@ def wait_until(condition):
 
 
 def test_a_dry_run_estimates_tokens_and_gives_no_rate(tmp_path):
-    done = toolhone("eval", SUITES / "assistant.yaml", "--dry-run", "--tag", "faults", cwd=tmp_path)
+    done = invoke("eval", SUITES / "assistant.yaml", "--dry-run", "--tag", "faults", cwd=tmp_path)
     assert done.returncode == 0
     assert done.stdout.startswith("Would run 6 tasks on local, 1 trial each: about ")
     assert "%" not in done.stdout
@@ -59,13 +59,13 @@ def test_a_dry_run_estimates_tokens_and_gives_no_rate(tmp_path):
 def test_a_dry_run_names_the_real_data_that_trials_would_change(tmp_path):
     (tmp_path / "shop.db").touch()
     tools = {"command": [sys.executable, str(SUITES / "wallet.py"), "--db", "shop.db"]}
-    done = toolhone("eval", write_suite(tmp_path, TASK, tools=tools), "--dry-run")
+    done = invoke("eval", write_suite(tmp_path, TASK, tools=tools), "--dry-run")
     assert "warning: Trials share shop.db: " in done.stdout
 
 
 def test_a_hosted_model_with_no_key_is_a_dry_run_that_names_the_variable(tmp_path):
     env = {name: value for name, value in os.environ.items() if name != "OPENAI_API_KEY"}
-    done = toolhone("eval", write_suite(tmp_path, TASK), "--model", "openai:m", env=env)
+    done = invoke("eval", write_suite(tmp_path, TASK), "--model", "openai:m", env=env)
     assert done.returncode == 2
     assert "Would run 1 task on openai:m" in done.stdout
     assert "OPENAI_API_KEY" in done.stderr
@@ -84,7 +84,7 @@ def test_a_suite_runs_against_a_real_server_from_another_folder(tmp_path):
     summary = found["summary"]
     assert (status, summary["pass_hat_k"], summary["harness_errors"]) == (0, {"1": 1, "2": 1}, 0)
     assert summary["usage"]["cache_read_tokens"] == 16
-    _, stats = toolhone_json("trace", "stats", tmp_path / "out")
+    _, stats = invoke_json("trace", "stats", tmp_path / "out")
     assert (stats["runs"], stats["tool_calls"], stats["pass_hat_k"]) == (2, 2, {"1": 1, "2": 1})
 
 
@@ -92,7 +92,7 @@ def test_a_suite_runs_against_a_real_server_from_another_folder(tmp_path):
 def test_failures_come_first_and_a_gate_sets_the_exit_status(tmp_path):
     suite, out = write_suite(tmp_path, TASK, TASK, TASK), tmp_path / "out"
     with MockProvider(PRICE, by_task={"Task 2": ["No \x1b[2J"], "Task 3": [Status(400)]}) as mock:
-        done = toolhone("eval", suite, *on(mock), "--out", out, "--min-pass", 0.6)
+        done = invoke("eval", suite, *on(mock), "--out", out, "--min-pass", 0.6)
     assert done.returncode == 1
     assert done.stdout.splitlines()[:2] == [
         "FAIL  t2  Task 2",
@@ -108,13 +108,13 @@ def test_failures_come_first_and_a_gate_sets_the_exit_status(tmp_path):
 def test_with_no_trial_graded_there_is_a_summary_and_exit_2(tmp_path):
     suite, env = write_suite(tmp_path, TASK, TASK), os.environ | {"TOOLHONE_RETRIES": "0"}
     with MockProvider(Status(503)) as mock:
-        status, found = toolhone_json("eval", suite, *on(mock), cwd=tmp_path, env=env)
+        status, found = invoke_json("eval", suite, *on(mock), cwd=tmp_path, env=env)
     assert (status, found["error"]["code"]) == (2, "NOTHING_GRADED")
     assert (found["summary"]["harness_errors"], found["summary"]["pass_hat_k"]) == (2, {})
 
 
 @HOSTED
-def test_a_server_that_dies_costs_only_its_own_trial(tmp_path):
+def test_a_server_that_dies_fails_that_trial(tmp_path):
     dying = (
         'import os\nPRICES = type("P", (), {"__getitem__": lambda *_: os._exit(3)})()\nif __name__'
     )
@@ -124,7 +124,8 @@ def test_a_server_that_dies_costs_only_its_own_trial(tmp_path):
     suite = write_suite(tmp_path, TASK, TASK, tools=[sys.executable, "server.py"])
     with MockProvider(PRICE, by_task={"Task 2": ["No."]}) as mock:
         results = library.evaluate(suite, model="openai:m", base_url=mock.url, out=tmp_path / "out")
-    assert [trial.outcome for trial in results.trials] == ["error", "fail"]
+    assert [trial.outcome for trial in results.trials] == ["fail", "fail"]
+    assert results.trials[0].failures[0].kind == "crash"
 
 
 @HOSTED
@@ -132,14 +133,14 @@ def test_a_server_that_dies_at_start_is_a_harness_error_with_a_summary(tmp_path)
     (tmp_path / "server.py").write_text("import no_such_module")
     suite = write_suite(tmp_path, TASK, TASK, tools=[sys.executable, "server.py"])
     with MockProvider(PRICE) as mock:
-        status, found = toolhone_json("eval", suite, *on(mock), "--trials", 2, cwd=tmp_path)
+        status, found = invoke_json("eval", suite, *on(mock), "--trials", 2, cwd=tmp_path)
     assert (status, found["summary"]["harness_errors"], mock.requests) == (2, 4, [])
     assert "no_such_module" in found["error"]["message"]
 
 
 def test_a_dry_run_does_not_pass_tasks_whose_server_is_dead(tmp_path):
     suite = write_suite(tmp_path, TASK, TASK | {"tools": [sys.executable, "-c", "1/0"]})
-    status, found = toolhone_json("eval", suite, "--dry-run")
+    status, found = invoke_json("eval", suite, "--dry-run")
     assert (status, found["error"]["code"]) == (2, "SERVER_EXITED")
 
 
@@ -155,23 +156,6 @@ def test_paths_that_the_locale_cannot_decode_lose_no_results(tmp_path):
 
 
 @HOSTED
-def test_a_remote_servers_writes_need_consent(tmp_path):
-    command = [*TOOLHONE, "serve", "--http", "0", WALLET]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = next(w for line in server.stderr for w in line.split() if w.startswith("http://"))
-            suite = write_suite(tmp_path, TASK, tools=url.rstrip("."))
-            with MockProvider(PRICE) as mock:
-                status, found = toolhone_json("eval", suite, *on(mock), cwd=tmp_path)
-                assert (status, found["error"]["code"], mock.requests) == (2, "NEEDS_CONSENT", [])
-                assert "send_tokens" in found["error"]["message"]
-                _, found = toolhone_json("eval", suite, *on(mock), "--allow-writes", cwd=tmp_path)
-                assert found["summary"]["passed"] == 1
-        finally:
-            server.terminate()
-
-
-@HOSTED
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_run_resumes_with_every_trial_once(tmp_path, how):
     suite, out, release = write_suite(tmp_path, *[TASK] * 6), tmp_path / "out", threading.Event()
@@ -183,6 +167,9 @@ def test_a_killed_run_resumes_with_every_trial_once(tmp_path, how):
             wait_until(lambda: len(stored(out)) == 15)
             run.send_signal(how)
             assert ("To resume" in run.stderr.read()) == (how == signal.SIGTERM)
+        if how == signal.SIGTERM:
+            assert "3 trials not run" in (out / "report.html").read_text()
+            assert "3 trials not run" in (out / "junit.xml").read_text()
         asked = len(mock.requests)
         release.set()
         _, found = toolhone_json(*args)

@@ -41,6 +41,10 @@ def test_ordinary_requests_stay(text):
     assert Anonymiser("Merge a pull request.")(text) == text
 
 
+def test_a_name_is_replaced_in_any_case():
+    assert Anonymiser()(["maria keller", "Tell Maria Keller"]) == ["alex doe", "Tell Alex Doe"]
+
+
 def test_a_request_and_its_arguments_still_agree():
     task = {"prompt": "Find Okafor, then Li Wei", "args": {"last_name": "Okafor", "q": "Li Wei"}}
     got = Anonymiser()(task)

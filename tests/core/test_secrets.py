@@ -48,6 +48,8 @@ def test_ordinary_text_is_not_masked(text):
         ("SHOP_ID", "madeup-77xq-1", "madeup-77xq-1"),
         ("Authorization", "Bearer madeup77xq", "madeup77xq"),
         ("DATABASE_URL", "postgres://app:p%40ss77@db.invalid/shop", "p@ss77"),
+        ("Authorization", "Bearer swordfish", "swordfish"),
+        ("GITHUB_PAT", "abc123", "abc123"),
         ("Cookie", "sid=madeup77xq; theme=dark", "madeup77xq"),
     ],
 )

@@ -16,7 +16,10 @@ def write_suite(folder, *tasks, **shared):
     """Tasks get an id and a prompt unless they have one, and the suite gets the wallet's tools."""
     filled = [{"id": f"t{n}", "prompt": f"Task {n}"} | task for n, task in enumerate(tasks, 1)]
     path = folder / "suite.yaml"
-    path.write_text(dump_yaml({"version": 1, "tools": WALLET, **shared, "tasks": filled}), "utf-8")
+    path.write_text(
+        dump_yaml({"version": 1, "tools": WALLET, "allow_writes": True, **shared, "tasks": filled}),
+        "utf-8",
+    )
     return path
 
 

@@ -3,6 +3,7 @@ import pytest
 from tests.evals.helpers import SUITES, run_suite
 from tests.scripted import ScriptedModel, call
 from tests.support import EXAMPLES
+from toolhone.agent.consent import Consent
 from toolhone.evals.suite import read_suite
 from toolhone.sources import parse_source
 
@@ -166,7 +167,9 @@ async def test_the_planner_suite_is_fair_to_a_wholly_different_toolset(tmp_path)
     }
     v1 = parse_source(f"{EXAMPLES}/planner/v1.py:toolset")
     model = ScriptedModel(by_task=script)
-    results = await run_suite(SUITES / "planner.yaml", tmp_path, model, tools=v1)
+    results = await run_suite(
+        SUITES / "planner.yaml", tmp_path, model, tools=v1, consent=Consent(True)
+    )
     passed = {task for task, outcome in outcomes(results).items() if outcome == "pass"}
     assert passed == {"add-milk", "done-dentist", "meet-notes"}
 

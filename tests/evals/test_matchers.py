@@ -29,7 +29,7 @@ JSON = st.recursive(
         ({"matches": r"^\d+$"}, 42, "4 2"),
         ({"one_of": ["c", {"absent": True}]}, ABSENT, "f"),
         ({"not": {"contains": "$"}, "contains": "503"}, "Got a 503", "503, but about $3"),
-        ({"at_least": 0, "at_most": 2}, 2, "2"),
+        ({"at_least": 0, "at_most": 2}, 2, "two"),
         ({"absent": False}, None, ABSENT),
     ],
 )

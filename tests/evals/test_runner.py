@@ -1,7 +1,6 @@
 import asyncio
 import json
 import sys
-from collections import Counter
 
 import pytest
 
@@ -11,13 +10,12 @@ from tests.support import tool
 from toolhone import ToolhoneError
 from toolhone.core.events import Usage
 from toolhone.evals.compare import compare_results
-from toolhone.evals.outages import MAX_OUTAGES, MAX_RETRIED
-from toolhone.evals.runner import Schedule
+from toolhone.evals.runner import MAX_OUTAGES, Schedule
 from toolhone.evals.store import read_results
-from toolhone.models.retry import OutageError
 
 PRICE = call("get_token_price", token="ETH")
 TASK = {"expect": {"calls": ["get_token_price"]}}
+DEFINED = [tool("get_token_price", token="A symbol.")]
 OUTAGE = ToolhoneError("PROVIDER_ERROR", "It is down.", "Wait.")
 
 
@@ -35,7 +33,7 @@ async def test_trials_run_side_by_side(tmp_path):
         await asyncio.wait_for(everyone.wait(), 20)
         return PRICE
 
-    suite = write_suite(tmp_path, *[TASK] * 5)
+    suite = write_suite(tmp_path, *[TASK] * 5, tools=DEFINED)
     assert (await run_suite(suite, tmp_path / "out", ScriptedModel(meet))).summary.passed == 5
 
 
@@ -91,23 +89,18 @@ async def test_a_cap_on_tokens_stops_a_run_and_a_later_one_finishes_it(tmp_path)
 
 
 async def test_a_long_outage_ends_the_run_and_its_trials_run_again_later(tmp_path):
-    suite, many = write_suite(tmp_path, TASK), Schedule(trials=110, concurrency=1)
+    suite, many = write_suite(tmp_path, TASK, tools=DEFINED), Schedule(trials=110, concurrency=1)
     down = await run_suite(suite, tmp_path / "out", ScriptedModel(OUTAGE), many)
     assert (down.summary.harness_errors, down.summary.pass_rate) == (MAX_OUTAGES, None)
     up = await run_suite(suite, tmp_path / "out", ScriptedModel(PRICE), many)
     assert (up.summary.harness_errors, up.summary.passed) == (0, 110)
 
 
-async def test_a_provider_that_is_down_gets_one_try_a_trial_until_it_answers(tmp_path):
-    down = OutageError("PROVIDER_OUTAGE", "It is down.", "Wait.")
-    down.retry_after = 0.001
-    suite = write_suite(tmp_path, *[TASK] * 32)
-    model = ScriptedModel(down, by_task={"t31": [PRICE]})
+async def test_a_refused_login_ends_the_run_at_once(tmp_path):
+    suite = write_suite(tmp_path, *[TASK] * 5, tools=DEFINED)
+    model = ScriptedModel(ToolhoneError("AUTH_FAILED", "Not signed in.", "Sign in."))
     results = await run_suite(suite, tmp_path / "out", model, Schedule(concurrency=1))
-    assert (results.summary.harness_errors, results.summary.passed) == (31, 1)
-    tries = Counter(prompt.setup.task_id for prompt in model.prompts)
-    assert [task for task, count in tries.items() if count > 2] == ["t1", "t2", "t3", "t32"]
-    assert tries[f"t{MAX_RETRIED + 1}"] == 1
+    assert (results.summary.harness_errors, results.not_run) == (1, 4)
 
 
 async def test_a_server_that_died_since_is_not_taken_for_changed_tools(tmp_path):
@@ -131,10 +124,11 @@ async def test_compare_warns_of_a_gain_that_a_looser_grader_made(tmp_path):
 
 @pytest.mark.parametrize("part", ["suite", "tools", "skills", "model"])
 async def test_a_run_does_not_resume_after_a_change(tmp_path, part):
-    code, skill = tmp_path / "tools.py", tmp_path / "SKILL.md"
+    code, skill = tmp_path / "tools.py", tmp_path / "brief/SKILL.md"
+    skill.parent.mkdir()
     code.write_text((SUITES / "wallet.py").read_text())
     skill.write_text("Be brief.")
-    suite = write_suite(tmp_path, TASK, tools="tools.py:tools", skills="SKILL.md")
+    suite = write_suite(tmp_path, TASK, tools="tools.py:tools", skills="brief")
     await run_suite(suite, tmp_path / "out", ScriptedModel(PRICE))
     edits = {"suite": (suite, "Task 1"), "tools": (code, "3120"), "skills": (skill, "brief")}
     if part in edits:
@@ -154,10 +148,15 @@ async def test_a_folder_of_other_files_is_not_written_to(tmp_path):
 
 
 async def test_two_runs_cannot_share_a_folder(tmp_path):
-    suite = write_suite(tmp_path, TASK)
-    runs = [run_suite(suite, tmp_path / "out", ScriptedModel(PRICE)) for _ in range(2)]
-    first, second = await asyncio.gather(*runs, return_exceptions=True)
-    assert (first.summary.passed, second.code) == (1, "RESULTS_BUSY")
+    suite = write_suite(tmp_path, TASK, tools=DEFINED)
+
+    async def start_another(prompt):
+        with pytest.raises(ToolhoneError, match="Another run"):
+            await run_suite(suite, tmp_path / "out", ScriptedModel(PRICE))
+        return PRICE
+
+    first = await run_suite(suite, tmp_path / "out", ScriptedModel(start_another))
+    assert first.summary.passed == 1
 
 
 async def test_ids_that_are_no_file_names_get_logs_of_their_own(tmp_path):

@@ -55,7 +55,7 @@ async def test_a_mistake_is_reported_with_its_line(tmp_path, lines, line, words)
 
 def test_every_mistake_is_reported_at_once(tmp_path):
     path = write_suite(tmp_path, {"id": "a", "expect": {}}, {"id": "a", "expect": {"calls": []}})
-    with pytest.raises(ToolhoneError, match=r"(?s)nothing to verify.*`a` is taken, on line 4"):
+    with pytest.raises(ToolhoneError, match=r"(?s)nothing to verify.*`a` is taken, on line 5"):
         read_suite(path)
 
 

@@ -12,11 +12,9 @@ from dataclasses import dataclass
 
 from toolhone.agent.toolbox import Toolbox
 from toolhone.core.events import Call, Image, Result
-from toolhone.core.tools import ToolResult
+from toolhone.core.tools import ToolCrashError, ToolResult
 
-_CANCELLED = ToolResult.of_error(
-    "CANCELLED", "The run ended during this call, so it may or may not have taken effect."
-)
+CRASHED = "TOOL_CRASHED"  # the code of a call during which the tool hung or ended its server
 
 
 @dataclass
@@ -61,8 +59,9 @@ class Batch:
             one.task.cancel()
         ends = await asyncio.gather(*(one.task for one in running), return_exceptions=True)
         for one, end in zip(running, ends, strict=True):
-            cut = (_CANCELLED, time.perf_counter() - one.began)
-            result, seconds = cut if isinstance(end, BaseException) else end
+            if isinstance(end, BaseException):
+                end = _cut_off(end), time.perf_counter() - one.began
+            result, seconds = end
             record(_as_block(one.call, result), seconds)
 
     def _start(self, call: Call) -> None:
@@ -84,6 +83,14 @@ class Batch:
                 result, seconds = one.task.result()  # raises if the source itself is broken
                 self._running.remove(one)
                 record(_as_block(one.call, result), seconds)
+
+
+def _cut_off(cause: BaseException) -> ToolResult:
+    if isinstance(cause, ToolCrashError):
+        return ToolResult.of_error(CRASHED, cause.message)
+    return ToolResult.of_error(
+        "CANCELLED", "The run ended during this call, so it may or may not have taken effect."
+    )
 
 
 def _as_block(call: Call, result: ToolResult) -> Result:

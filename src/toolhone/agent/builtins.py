@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from toolhone.agent.person import User
+from toolhone.agent.consent import User
 from toolhone.agent.result import Stop
 from toolhone.agent.skills import Skills
 from toolhone.core.errors import ToolhoneError

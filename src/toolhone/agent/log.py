@@ -1,30 +1,26 @@
 """The event log's writer."""
 
 import os
-import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
-
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import LOG_VERSION, Event, Kind, Verdict, encode_event
 from toolhone.core.files import unwritable
-from toolhone.core.secrets import mask_known
+from toolhone.core.secrets import Masker, map_text
 
-_SECRET_NAME = re.compile(r"(?i)(?:key|token|secret|password|authorization|cookie)$")
 _OPENING = b'{"version":%d,"id":' % LOG_VERSION
 
 
 class EventLog:
     """The events of one run: kept in memory, and with a path appended to it as they happen.
 
-    Keys are masked as an event is made. Requests are built from the events, so a model is not
-    sent them either. They are the secret values of the environment and of `secrets`.
+    `events` are the real ones, which requests are built from and graders read. The file,
+    `on_event` and `masked` get them with `secrets`, and whatever else is secret, masked.
     """
 
     def __init__(
@@ -32,13 +28,13 @@ class EventLog:
         path: Path | None = None,
         *,
         on_event: Callable[[Event], None] = lambda event: None,
-        secrets: Mapping[str, str] | None = None,
+        secrets: Iterable[str] = (),
     ) -> None:
         self.events: list[Event] = []
         self._path = path
         self._on_event = on_event
-        self._keys = _keys_in(os.environ) | _keys_in(secrets or {})
-        self._encoded_keys = [msgspec.json.encode(key)[1:-1] for key in self._keys]
+        self.masked: list[Event] = []
+        self.mask = Masker(secrets)
         self._run = os.urandom(5).hex()  # so that ids differ between runs in one file
         self._file = _open(path) if path else None
 
@@ -62,15 +58,15 @@ class EventLog:
             **fields,
         )
         try:
-            line = encode_event(event)
-        except UnicodeEncodeError:  # a lone surrogate
-            line = b""
-        if not line or any(key in line for key in self._encoded_keys):
-            event = msgspec.convert(self._cleaned(msgspec.to_builtins(event)), Event)
-            line = encode_event(event)
+            encode_event(event)
+        except UnicodeEncodeError:  # a lone surrogate, which no request could carry either
+            event = map_text(event, lambda text, _: text.encode("utf-8", "replace").decode())
+        masked = self.mask(event)
         self.events.append(event)
-        self._write(line)
-        self._on_event(event)
+        self.masked.append(masked)
+        if self._file:
+            self._write(encode_event(masked))
+        self._on_event(masked)
         return event
 
     def add_verdict(self, verdict: Verdict) -> Event:
@@ -89,20 +85,6 @@ class EventLog:
             self.__exit__()
             self._file = None  # the run now ends, and must be able to say why
             raise unwritable(self._path or Path(), error) from None
-
-    def _cleaned(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return mask_known(value, self._keys).encode("utf-8", "replace").decode()
-        if isinstance(value, dict):
-            return {self._cleaned(key): self._cleaned(inner) for key, inner in value.items()}
-        return list(map(self._cleaned, value)) if isinstance(value, list | tuple) else value
-
-
-def _keys_in(named: Mapping[str, str]) -> set[str]:
-    """Values whose names say that they are secret. `Bearer KEY` gives the key."""
-    words = (word for name in named if _SECRET_NAME.search(name) for word in named[name].split())
-    # A short or plain word is a placeholder, and masking it would garble ordinary text.
-    return {w for w in words if len(w) >= (20 if w.isalpha() else 8) and w.isascii()}
 
 
 def _open(path: Path) -> FileIO:

@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from toolhone.agent import builtins
+from toolhone.agent import builtins, external
 from toolhone.agent.batch import Batch
-from toolhone.agent.budget import Budget
+from toolhone.agent.limits import MAX_REPEATS, Budget, Repeats
 from toolhone.agent.log import EventLog
 from toolhone.agent.options import RunOptions
-from toolhone.agent.person import User
-from toolhone.agent.repeats import MAX_REPEATS, Repeats
 from toolhone.agent.result import RunResult, Stop
 from toolhone.agent.setup import setup_of
 from toolhone.agent.skills import Skills, open_skills
@@ -20,9 +18,12 @@ from toolhone.agent.toolbox import Toolbox
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event, Kind, Result, Text
 from toolhone.core.prompt import Prompt, build_prompt
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.text import plural
+from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, server_info
 from toolhone.models.base import Model, Reply
 from toolhone.models.retry import Backoff, OutageError
+
+INSTRUCTIONS = "The server of the tools gives these instructions:"
 
 Ending = tuple[Stop, str]  # the reason, and a sentence about it
 
@@ -36,7 +37,6 @@ class _Run:
     options: RunOptions
     log: EventLog
     budget: Budget
-    user: User
 
 
 async def run_agent(
@@ -51,9 +51,13 @@ async def run_agent(
     notes: list[str] = []
     skills = open_skills(options, notes.append)
     tools = await source.list_tools() if source else []
-    run = _Run(model, source, options, log, Budget(options), User(options))
+    budget = Budget(options)
     try:
-        async with asyncio.timeout_at(run.budget.deadline) as timer:
+        async with (
+            asyncio.timeout_at(budget.deadline) as timer,
+            external.hand_over(model, source, skills, options) as (model, source),
+        ):
+            run = _Run(model, source, options, log, budget)
             await _Agent(run, tools, skills, depth=0).work(task, notes)
     except TimeoutError:
         if not timer.expired():
@@ -64,14 +68,23 @@ async def run_agent(
 
 
 class _Agent:
-    def __init__(self, run: _Run, tools: Sequence[ToolSpec], skills: Skills, depth: int) -> None:
-        self.run, self.tools, self.skills, self.depth = run, tools, skills, depth
+    def __init__(
+        self,
+        run: _Run,
+        tools: Sequence[ToolSpec],
+        skills: Skills,
+        depth: int,
+        only: Sequence[str] | None = None,  # the tools that a sub-agent was given
+    ) -> None:
+        self.run, self.skills, self.depth, self.only = run, skills, depth, only
+        self.tools = tools = [tool for tool in tools if only is None or tool.name in only]
+        self.list_changes = 0
         added = builtins.skill_tools(skills)
-        if run.options.ask_user or run.options.answers:
-            added.append(builtins.ask_user(run.user))
+        if run.options.user:
+            added.append(builtins.ask_user(run.options.user))
         if depth < run.options.spawn_depth:
             added.append(builtins.spawn(self._spawn, skills, tools))
-        self.toolbox = Toolbox(run.source, tools, added, run.user if run.options.confirm else None)
+        self.toolbox = Toolbox(run.source, tools, added)
         self.repeats = Repeats(self.toolbox.is_read)
         self.batch = Batch(self.toolbox)
         self.step: Event | None = None  # the model's latest reply
@@ -93,6 +106,8 @@ class _Agent:
                 self._note(note)
             if self.run.options.system:
                 self._log("system", content_blocks=[Text(self.run.options.system)])
+            if self.run.source and (said := server_info(self.run.source).instructions.strip()):
+                self._log("system", content_blocks=[Text(f"{INSTRUCTIONS}\n{said}")])
             if task or not setup.history:
                 self._log("user", content_blocks=[Text(task)])
             while not ending:
@@ -112,10 +127,13 @@ class _Agent:
         return ending
 
     async def _take_step(self) -> Ending | None:
+        await self._follow_tool_list()
         versions = self._read_skills()
         prompt = build_prompt(self.run.log.events, self.last.agent_id, versions)
         began = time.perf_counter()
         reply = await self._ask_model(prompt)
+        for text in reply.notes:
+            self._note(text)
         step = self._log(
             "assistant",
             content_blocks=reply.blocks,
@@ -143,6 +161,20 @@ class _Agent:
             return Stop.REPEATED_FAILURE, f"The same call to `{tool}` failed {MAX_REPEATS} times."
         return None
 
+    async def _follow_tool_list(self) -> None:
+        source = self.run.source
+        if not source or (changes := server_info(source).list_changes) == self.list_changes:
+            return
+        self.list_changes = changes
+        tools = [t for t in await source.list_tools() if self.only is None or t.name in self.only]
+        if tools != self.tools:
+            self.tools = tools
+            self.toolbox.offer(tools)
+            said = Text(f"The server changed its tools. It now has {plural(len(tools), 'tool')}.")
+            self._log(
+                "note", content_blocks=[said], tools=[t.definition for t in self.toolbox.specs]
+            )
+
     def _read_skills(self) -> dict[str, str]:
         """The version of each active skill as it is now. Each version's text is logged once."""
         now = [skill.read(self._note) for skill in self.skills.active.values()]
@@ -169,9 +201,10 @@ class _Agent:
         self, task: str, skill: str | None = None, tools: list[str] | None = None
     ) -> ToolResult:
         assert self.step, "a spawn waits for the whole reply, and runs alone"
-        allowed = [tool for tool in self.tools if tools is None or tool.name in tools]
         skills = Skills({skill: self.skills.known[skill]} if skill else {})
-        helper = _Agent(self.run, allowed, skills, self.depth + 1)
+        helper = _Agent(
+            self.run, self.tools, skills, self.depth + 1, self.only if tools is None else tools
+        )
         reason, why = await helper.work(task, (), self.step.id, self.batch.started[-1].id)
         return builtins.spawn_result(reason, why, helper.step.text if helper.step else "")
 

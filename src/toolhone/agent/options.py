@@ -1,16 +1,14 @@
 """What shapes one run."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from toolhone.agent.consent import User
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event
 from toolhone.core.text import show
-
-Person = Callable[[str], Awaitable[str | None]]
-"""Puts a question to someone. None means that nobody answered."""
 
 MAX_STEPS = 30
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -38,10 +36,7 @@ class RunOptions:
     workdir: Path | None = None  # a trial's folder
     allow_writes: bool = False  # the user said so, on the command line
     first_step_only: bool = False  # log the first reply, and run none of its calls
-    confirm: bool = True  # ask before a destructive call
-    ask_user: bool = False  # offer that tool; having `answers` does too
-    answers: Sequence[str] = ()  # for questions and confirmations, in the order they come
-    person: Person | None = None  # who is asked once `answers` are used up
+    user: User | None = None  # with one, the model is offered `ask_user`
     spawn_depth: int = 0  # how many levels of sub-agents there may be
 
     # Labels for the log.

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 
 from toolhone.agent.builtins import BuiltIn
-from toolhone.agent.person import User
+from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Call
 from toolhone.core.text import did_you_mean, listing, shorten
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.tools import ToolCrashError, ToolResult, ToolSource, ToolSpec
 
 
 class Toolbox:
     def __init__(
-        self,
-        source: ToolSource | None,
-        tools: Sequence[ToolSpec],
-        built_in: Sequence[BuiltIn],
-        approver: User | None,
+        self, source: ToolSource | None, tools: Sequence[ToolSpec], built_in: Sequence[BuiltIn]
     ) -> None:
         self._source = source
-        self._approver = approver
+        self._added = built_in
+        self.offer(tools)
+
+    def offer(self, tools: Sequence[ToolSpec]) -> None:
+        """Take these as the source's tools from now on."""
         own = {tool.name for tool in tools}  # a tool of the user's keeps its name
-        self._built_in = {tool.spec.name: tool for tool in built_in if tool.spec.name not in own}
+        self._built_in = {tool.spec.name: tool for tool in self._added if tool.spec.name not in own}
         self.specs = [*tools, *(tool.spec for tool in self._built_in.values())]
         self._by_name = {spec.name: spec for spec in self.specs}
 
@@ -30,9 +30,7 @@ class Toolbox:
         return spec is None or spec.effect == "read"
 
     def starts_early(self, call: Call) -> bool:
-        if self.is_read(call):
-            return True
-        return self._by_name[call.name].long_running and not self._needs_approval(call)
+        return self.is_read(call) or self._by_name[call.name].long_running
 
     async def call(self, call: Call) -> ToolResult:
         if call.name not in self._by_name:
@@ -46,14 +44,14 @@ class Toolbox:
             )
         if built_in := self._built_in.get(call.name):
             return await built_in.call(call.arguments)
-        approver = self._approver if self._needs_approval(call) else None
-        if approver and (objection := await approver.objection_to(call)):
-            return objection
         assert self._source, "every other tool was listed by it"
-        return await self._source.call(call.name, call.arguments)
-
-    def _needs_approval(self, call: Call) -> bool:
-        return bool(self._approver) and self._by_name[call.name].effect == "destructive"
+        try:
+            return await self._source.call(call.name, call.arguments)
+        except ToolhoneError:
+            raise
+        except Exception as error:  # a user's own ToolSource can raise anything
+            message = f"`{call.name}` raised {shorten(repr(error), 300)}."
+            raise ToolCrashError("SERVER_ERROR", message, "Return an error result.") from error
 
     def _unknown(self, name: str) -> ToolResult:
         names = listing(self._by_name, most=20)

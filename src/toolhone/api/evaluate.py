@@ -3,25 +3,29 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
+from toolhone.agent.consent import Consent
 from toolhone.core.aio import run_sync
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import write_atomic
-from toolhone.core.text import listing
 from toolhone.core.tools import ToolSource
 from toolhone.evals.compare import Comparison, compare_results
 from toolhone.evals.plan import Plan, make_plan
 from toolhone.evals.results import EvalResults
 from toolhone.evals.runner import Schedule, run_plan
 from toolhone.evals.settings import Settings, open_models
-from toolhone.evals.store import read_results
+from toolhone.evals.store import is_finished, read_results
 from toolhone.evals.suite import read_suite
 from toolhone.models.registry import DEFAULT_MODEL, provider_of
 from toolhone.report.eval_html import eval_html
 from toolhone.report.junit import junit_xml
-from toolhone.sources import SourceLike, parse_source
+from toolhone.sources import Source, SourceLike, parse_source
+
+if TYPE_CHECKING:
+    from toolhone.toolset.overlay import Overlay
 
 PathLike = str | os.PathLike[str]
 
@@ -55,8 +59,8 @@ def evaluate(
 ) -> EvalResults:
     """Run a suite's tasks against the real tools, as `toolhone eval` does.
 
-    A folder `out` that holds part of the same run is resumed. Harness errors are counted in the
-    summary, not raised: `summary.pass_rate` is None if no trial was graded.
+    A folder `out` that holds an unfinished run of the same inputs is resumed. Harness errors are
+    counted in the summary, not raised: `summary.pass_rate` is None if no trial was graded.
     """
     for name, count in {
         "trials": trials,
@@ -65,13 +69,8 @@ def evaluate(
     }.items():
         if count is not None and count < 1:
             raise ToolhoneError("USAGE", f"`{name}` is {count}.", "Give 1 or more.")
-    plan = prepare(
-        suite,
-        tasks=[tasks] if isinstance(tasks, str) else tasks,
-        tags=[tags] if isinstance(tags, str) else tags,
-        tools=tools,
-        overlay=overlay,
-        model=model,
+    settings = Settings(
+        model=model or DEFAULT_MODEL,
         base_url=base_url,
         judge=judge,
         temperature=temperature,
@@ -79,17 +78,21 @@ def evaluate(
         thinking=thinking,
         max_output_tokens=max_output_tokens,
         skill_placement=skill_placement,
+        tools=tools_given(tools),
+        overlay=overlay_given(overlay),
         env=env or {},
         headers=headers or {},
         timeout=timeout,
-        allow_dead=True,
+        consent=Consent(allow_writes),
     )
-    if plan.remote_writes and not allow_writes:
-        raise needs_consent(plan, "allow_writes=True")
+    ids, marks = ([given] if isinstance(given, str) else given for given in (tasks, tags))
+    plan = prepare(suite, settings, ids, marks)
     schedule = Schedule(
         trials=trials, concurrency=concurrency, max_tokens=max_tokens, scheduler=scheduler
     )
-    return execute(plan, Path(out) if out else new_folder(plan), schedule)
+    folder = Path(out) if out else new_folder(plan)
+    require_unfinished(folder)
+    return execute(plan, folder, schedule)
 
 
 def compare(a: EvalResults | PathLike, b: EvalResults | PathLike) -> Comparison:
@@ -99,34 +102,40 @@ def compare(a: EvalResults | PathLike, b: EvalResults | PathLike) -> Comparison:
 
 
 def prepare(
-    suite: PathLike,
-    *,
-    tasks: Sequence[str] = (),
-    tags: Sequence[str] = (),
-    tools: SourceLike | None = None,
-    overlay: PathLike | None = None,
-    model: str | None = None,
-    allow_dead: bool = False,
-    **settings: Any,
+    suite: PathLike, settings: Settings, tasks: Sequence[str] = (), tags: Sequence[str] = ()
 ) -> Plan:
     """Read the suite and check it against its tools. No model is opened.
 
-    With `allow_dead`, the trials of a server that does not start will be harness errors.
+    The trials of a server that does not start will be harness errors: see `require_servers`.
     """
     chosen = read_suite(Path(suite)).select(tasks, tags)
-    for name in filter(None, (model, settings.get("judge"))):
+    for name in filter(None, (settings.model, settings.judge)):
         provider_of(name)
-    if overlay:
-        from toolhone.toolset.overlay import Overlay
+    return run_sync(make_plan(chosen, settings))
 
-        settings["overlay"] = Overlay.read(Path(overlay))
-    if tools is not None:
-        live = isinstance(tools, ToolSource)
-        settings["tools"] = tools if live else parse_source(tools, base=Path.cwd())  # type: ignore[arg-type]
-    plan = run_sync(make_plan(chosen, Settings(model=model or DEFAULT_MODEL, **settings)))
-    if not allow_dead:
-        plan.require_servers()
-    return plan
+
+def tools_given(tools: SourceLike | None) -> Source | ToolSource | None:
+    if tools is None or isinstance(tools, ToolSource):
+        return tools
+    return parse_source(tools, base=Path.cwd())
+
+
+def overlay_given(path: PathLike | None) -> "Overlay | None":
+    if not path:
+        return None
+    from toolhone.toolset.overlay import Overlay
+
+    return Overlay.read(Path(path))
+
+
+def require_unfinished(folder: Path) -> None:
+    """Not all that decides a result can be seen, so an old result never stands for a new one."""
+    if is_finished(folder):
+        raise ToolhoneError(
+            "RESULTS_DIFFER",
+            f"{folder} holds a finished run, which says nothing of the tools as they are now.",
+            "Name another folder with --out, or delete this one.",
+        )
 
 
 def execute(plan: Plan, folder: Path, schedule: Schedule) -> EvalResults:
@@ -137,21 +146,22 @@ def execute(plan: Plan, folder: Path, schedule: Schedule) -> EvalResults:
     if schedule.scheduler and isinstance(plan.settings.tools, ToolSource):
         message = "A live object cannot be sent to a cluster."
         raise ToolhoneError("USAGE", message, "Name it as `file.py:object`.")
-    results = run_sync(run())
-    write_atomic(folder / JUNIT, junit_xml(results))
-    write_atomic(folder / REPORT, eval_html(results))
+    plan.require_consent()
+    try:
+        results = run_sync(run())
+    except KeyboardInterrupt:
+        with suppress(ToolhoneError):  # it may not have begun
+            _write_reports(read_results(folder))
+        raise
+    _write_reports(results)
     return results
+
+
+def _write_reports(results: EvalResults) -> None:
+    write_atomic(results.folder / JUNIT, junit_xml(results))
+    write_atomic(results.folder / REPORT, eval_html(results))
 
 
 def new_folder(plan: Plan) -> Path:
     stamp = time.strftime("%Y%m%d-%H%M%S")
     return Path(".toolhone", "evals", f"{plan.suite.path.stem}-{stamp}-{os.urandom(2).hex()}")
-
-
-def needs_consent(plan: Plan, how: str) -> ToolhoneError:
-    return ToolhoneError(
-        "NEEDS_CONSENT",
-        f"The model could really call {listing(plan.remote_writes)} on a remote server, which "
-        "does not mark them read-only. Nothing was called.",
-        f"If that server's data may change, pass {how}.",
-    )

@@ -7,17 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from toolhone.agent.consent import Consent, Gate, User, at_terminal
 from toolhone.agent.log import EventLog
 from toolhone.agent.loop import run_agent
 from toolhone.agent.options import MAX_STEPS, RunOptions
-from toolhone.agent.person import at_terminal
 from toolhone.agent.result import RunResult
 from toolhone.agent.setup import require_accepted
 from toolhone.agent.skills import open_skills
 from toolhone.core.aio import run_sync
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event
+from toolhone.core.secrets import secrets_given
 from toolhone.core.tools import ToolSource
+from toolhone.evals.settings import secrets_of
 from toolhone.models.registry import check_model, open_model
 from toolhone.sources import SourceLike, open_source, parse_source
 
@@ -41,6 +43,7 @@ def run(
     max_output_tokens: int | None = None,
     temperature: float | None = None,
     thinking: str | int | None = None,
+    allow_writes: bool = False,
     confirm: bool = True,
     ask_user: bool = False,
     answers: Sequence[str] = (),
@@ -50,7 +53,10 @@ def run(
     headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
 ) -> RunResult:
-    """Give `task` to a model with these tools and skills. The tools really run.
+    """Give `task` to a model with these tools and skills.
+
+    A tool that is not known to only read runs after a yes at the terminal or in `answers`, or with
+    `allow_writes=True`, which is the same as `confirm=False`.
 
     A run that stops short, as at a limit, is a result with that `stop_reason`. A failure of the
     provider or of the tools' server raises `ToolhoneError`. docs/run.md describes each option.
@@ -60,6 +66,8 @@ def run(
     if overlay and tools is None:
         raise ToolhoneError("USAGE", "There is an overlay, but no tools.", "Name their source too.")
     check_model(model, base_url)
+    user = User([answers] if isinstance(answers, str) else answers, at_terminal)
+    consent = Consent(everything=allow_writes or not confirm)
     options = RunOptions(
         system=system,
         skills=list(map(Path, [skills] if isinstance(skills, str | os.PathLike) else skills)),
@@ -70,30 +78,37 @@ def run(
         max_output_tokens=max_output_tokens,
         temperature=temperature,
         thinking=str(thinking) if thinking else None,
-        confirm=confirm,
-        ask_user=ask_user,
-        answers=[answers] if isinstance(answers, str) else answers,
-        person=at_terminal,
+        allow_writes=consent.everything,
+        user=user if ask_user or answers else None,
         spawn_depth=1 if spawn else 0,
     )
     open_skills(options, lambda note: None)  # a wrong path should not wait for a model to load
-    secrets = {**(env or {}), **(headers or {})}
+    secrets = secrets_given({**(env or {}), **(headers or {})})
     if tools is not None and not isinstance(tools, ToolSource):
         tools = parse_source(tools, env=env, headers=headers, timeout=timeout)
-        secrets |= {**tools.env, **tools.headers}
+        secrets = secrets_of(tools)
         options = replace(options, first_step_only=tools.kind == "file")  # nothing to call
 
     async def work() -> RunResult:
         async with AsyncExitStack() as stack:
-            source = None
+            source: ToolSource | None = None
             if tools is not None:
-                seen_through = Path(overlay) if overlay else None
-                source = await stack.enter_async_context(open_source(tools, seen_through))
+                source = await stack.enter_async_context(open_source(tools, isolated=True))
+                source = Gate(source, consent, user)
+                if overlay:
+                    from toolhone.toolset.overlay import Overlay
+
+                    source = await Overlay.read(Path(overlay)).wrap(source)
             specs = await source.list_tools() if source else []
-            opened = await stack.enter_async_context(open_model(model, base_url))
+            opened = await stack.enter_async_context(
+                open_model(model, base_url, allow_writes=consent.everything)
+            )
             require_accepted(opened, specs)
             with EventLog(Path(log) if log else None, on_event=on_event, secrets=secrets) as events:
-                return await run_agent(task, opened, source, options, events)
+                result = await run_agent(task, opened, source, options, events)
+            if error := result.error:
+                error.message = events.mask(error.message)
+            return result
 
     result = run_sync(work())
     if result.error:

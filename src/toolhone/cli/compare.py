@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from toolhone.cli import options
-from toolhone.cli.output import emit, emit_json, wants_colour
+from toolhone.cli.output import emit, emit_json, say, wants_colour
 
 
 @click.command()
 @click.argument("dir_a", type=options.PATH)
 @click.argument("dir_b", type=options.PATH)
-@click.option("--fail-on-worse", is_flag=True, help="Exit 1 if the verdict is `worse`.")
+@click.option("--fail-on-worse", is_flag=True, help="Exit 1 if B is worse, or trials are missing.")
 @options.format_option()
 def command(dir_a: Path, dir_b: Path, fail_on_worse: bool, output_format: str) -> int:
     """Say whether B is better than A, from two results folders of `toolhone eval`.
@@ -29,4 +29,9 @@ def command(dir_a: Path, dir_b: Path, fail_on_worse: bool, output_format: str) -
         emit_json(comparison.to_json())
     else:
         emit(compare_text(comparison, str(dir_a), str(dir_b), wants_colour()))
+    if fail_on_worse and comparison.missing_trials:
+        say(
+            f"--fail-on-worse needs both runs whole. Trials missing: {comparison.missing_trials:,}."
+        )
+        return 1
     return int(fail_on_worse and comparison.verdict == "worse")

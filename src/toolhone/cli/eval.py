@@ -1,6 +1,6 @@
 """`toolhone eval`."""
 
-import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +8,13 @@ import click
 
 from toolhone.cli import options
 from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
+from toolhone.cli.suites import takes_settings, with_consent
 from toolhone.core.errors import ToolhoneError
 
 if TYPE_CHECKING:
     from toolhone.evals.plan import Plan
     from toolhone.evals.results import EvalResults
+    from toolhone.evals.settings import Settings
 
 
 @click.command(cls=options.TakesServerCommand)
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     "--min-pass",
     type=click.FloatRange(0, 1),
     metavar="RATE",
-    help="Exit 1 below this pass rate, from 0 to 1.",
+    help="Exit 1 below this pass rate, from 0 to 1, or if a trial has no grade.",
 )
 @click.option(
     "--max-tokens", type=options.COUNT, metavar="N", help="Start no trial after this many."
@@ -37,24 +39,25 @@ if TYPE_CHECKING:
 @click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 @options.connection_options
 @options.format_option("junit")
+@takes_settings
 def command(
     suite: Path,
+    settings: "Settings",
+    tasks: tuple[str, ...],
+    tags: tuple[str, ...],
+    seed: int | None,
     trials: int,
     out: Path | None,
-    tools: str | None,
-    server_command: list[str],
     dry_run: bool,
     min_pass: float | None,
     max_tokens: int | None,
-    allow_writes: bool,
     concurrency: int | None,
     scheduler: str | None,
     output_format: str,
-    **settings: Any,
 ) -> int:
     """Measure how often an agent succeeds on a suite.
 
-    The tools really run, and local ones with no confirmation.
+    Tools that are marked read-only really run. Others need --allow-writes or a yes.
 
     \b
     Example:
@@ -64,16 +67,14 @@ def command(
     from toolhone.evals.runner import Schedule
     from toolhone.mcp.divert import diverted_stdout
 
-    if tools and server_command:
-        raise click.UsageError("Give --tools or a command after `--`, not both.")
     with diverted_stdout():  # what tools and graders print is not our output
-        plan = api.prepare(suite, tools=server_command or tools, allow_dead=True, **settings)
+        plan = api.prepare(suite, replace(settings, seed=seed), tasks, tags)
     if (no_key := _missing_key(plan)) or dry_run:
         plan.require_servers()
         return _dry_run(plan, trials, output_format, None if dry_run else no_key)
-    if plan.remote_writes and not allow_writes and not _consents(plan):
-        raise api.needs_consent(plan, "--allow-writes")
     folder = out or api.new_folder(plan)
+    api.require_unfinished(folder)
+    plan = with_consent(plan)
     try:
         with diverted_stdout(), progress("Trials") as advance:
             schedule = Schedule(
@@ -85,6 +86,8 @@ def command(
             )
             results = api.execute(plan, folder, schedule)
     except KeyboardInterrupt:
+        if (folder / api.REPORT).exists():
+            say(f"Report: {folder / api.REPORT}")
         say(f"Finished trials are kept. To resume: {_resume(folder)}")
         raise
     return _report(plan, results, min_pass, output_format)
@@ -122,15 +125,6 @@ def _dry_run(plan: "Plan", trials: int, output_format: str, no_key: ToolhoneErro
     return 0
 
 
-def _consents(plan: "Plan") -> bool:
-    from toolhone.core.text import listing
-
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    say(f"On a remote server, the model could really call {listing(plan.remote_writes, most=20)}.")
-    return click.confirm("They are not marked read-only. Allow them for this run?", err=True)
-
-
 def _report(
     plan: "Plan", results: "EvalResults", min_pass: float | None, output_format: str
 ) -> int:
@@ -159,7 +153,7 @@ def _nothing_graded(plan: "Plan", results: "EvalResults") -> ToolhoneError:
     cause, fix = (
         (dead.message, dead.fix)
         if dead
-        else (first.failures[0].message, "Mend that, and run again.")
+        else (first.failures[0].message, "Fix that, and run again.")
     )
     return ToolhoneError("NOTHING_GRADED", f"No trial was graded. {cause}", fix)
 

@@ -13,6 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 COUNT = click.IntRange(1)
 
+ALLOW_WRITES = "Let tools that are not marked read-only really run, without asking."
 _MODELS = (
     "local, local:REPO_OR_FILE, agent:NAME (codex, claude, opencode, acp:COMMAND), or "
     "PROVIDER:NAME (openai, anthropic, gemini, openrouter, deepseek, ollama)."
@@ -148,8 +149,7 @@ suite_options = together(
         "--out",
         type=PATH,
         metavar="DIR",
-        help="The results folder. A part of the same run in it is resumed.  "
-        "[default: in .toolhone]",
+        help="The results folder. An unfinished run in it is resumed.  [default: in .toolhone]",
     ),
     click.option(
         "--trials",
@@ -162,11 +162,7 @@ suite_options = together(
         "--tag", "tags", multiple=True, metavar="TAG", help="Use these tasks. Repeatable."
     ),
     click.option("--tools", metavar="SOURCE", help="Use these tools in place of the suite's."),
-    click.option(
-        "--allow-writes",
-        is_flag=True,
-        help="Let the model call a remote server's tools that are not read-only.",
-    ),
+    click.option("--allow-writes", is_flag=True, help=ALLOW_WRITES),
     click.option("--judge", metavar="MODEL", help="Grades rubrics.  [default: the agent's model]"),
     click.option("--concurrency", type=COUNT, metavar="N", help="Trials at once."),
 )

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 @click.option(
     "--max-seconds", type=click.FloatRange(0, min_open=True), metavar="S", help="The time limit."
 )
-@click.option("--yes", "-y", is_flag=True, help="Approve every destructive or unannotated call.")
+@click.option("--allow-writes", "--yes", "-y", is_flag=True, help=options.ALLOW_WRITES)
 @click.option("--ask-user", is_flag=True, help="Give the model an `ask_user` tool.")
 @click.option(
     "--answer",
@@ -63,12 +63,11 @@ def command(
     task: str,
     tools: tuple[str, ...],
     server_command: list[str],
-    yes: bool,
     log: Path | None,
     output_format: str,
     **settings: Any,
 ) -> int:
-    """Run an agent on one task, and show each step. The tools really run.
+    """Run an agent on one task, and show each step. It asks before a call that may write.
 
     The default model is small, runs on this machine and needs no key. It is a fair test of the
     first call, but not of work that takes several steps.
@@ -76,7 +75,7 @@ def command(
     \b
     Example:
       toolhone run "Add a to-do: buy milk" --tools planner/v2.py:tools
-      toolhone run "What changed?" --model openai:gpt-5 -- python server.py
+      toolhone run "What changed?" --model agent:codex -- python server.py
     """
     sources = [*tools, *filter(None, [server_command])]
     if len(sources) > 1:
@@ -99,10 +98,11 @@ def command(
     given = {name: value for name, value in settings.items() if value is not None}
     try:
         with diverted_stdout():  # what a tool prints is not the answer
-            result = run(task, *sources, confirm=not yes, log=log, on_event=show, **given)
+            run(task, *sources, log=log, on_event=show, **given)
     except KeyboardInterrupt:
-        if not (result := RunResult(seen)).stop_reason:
+        if not RunResult(seen).stop_reason:
             raise
+    result = RunResult(seen)  # with its secrets masked
     if output_format == "json":
         emit_json(result.to_json() | {"log": str(log)})
     elif result.answer.strip():

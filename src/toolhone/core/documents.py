@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 _LOOK_ALIKES = (("\xa0", " ", "a no-break space"), ("[\u201c\u201d]", '"', "a curly quote"))
 _DECODER = json.JSONDecoder()
+_AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str)
 _SPACE = re.compile(r"[ \t\n\r]*")
 _SEPARATOR = re.compile(r"[ \t\n\r]*[,:]?[ \t\n\r]*")
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -52,6 +53,11 @@ def read_document(path: Path) -> Document:
     return first
 
 
+def as_written(path: Path) -> Any:
+    """The data of a file that `read_document` accepts, with each number as its text: `1.10`."""
+    return _parse_any(read_text(path), str(path), numbers_as_text=True)[0].data
+
+
 def parse_documents(text: str, name: str) -> list[Document]:
     """Every value in `text`, at least one. The content decides the format, then the name."""
     return _minding_look_alikes(_parse_any, text, name)
@@ -78,23 +84,24 @@ def _parses(parse: Callable[[str, str], object], text: str, name: str) -> bool:
     return False
 
 
-def _parse_any(text: str, name: str) -> list[Document]:
+def _parse_any(text: str, name: str, numbers_as_text: bool = False) -> list[Document]:
     suffix = Path(name).suffix.lower()
     if fenced := _FENCED.match(text):  # pasted from a chat or a README; its lines stay in place
         text = "\n" * fenced[0].count("\n") + text[fenced.end() :].rstrip().removesuffix("```")
     documents = None
     if suffix != ".toml" and _STARTS_AS_JSON.match(text):
         try:
-            documents = _parse_json(text, name)
+            documents = _parse_json(text, name, _AS_WRITTEN if numbers_as_text else _DECODER)
         except ToolhoneError:
             if suffix not in (".yaml", ".yml"):
                 raise
     if suffix == ".toml":
-        documents = [_parse_toml(text, name)]
+        documents = [_parse_toml(text, name, str if numbers_as_text else float)]
     elif documents is None:
         from toolhone.core.yaml_text import parse_yaml
 
-        documents = [Document(name, *parsed) for parsed in parse_yaml(text, name, MAX_DEPTH)]
+        parsed = parse_yaml(text, name, MAX_DEPTH, numbers_as_text)
+        documents = [Document(name, *each) for each in parsed]
     if not documents:
         raise ToolhoneError("EMPTY_INPUT", f"{name} is empty.", "Check what wrote it.")
     return documents
@@ -131,11 +138,12 @@ def parse_toml(text: str, name: str) -> Document:
     return _minding_look_alikes(_parse_toml, text, name)
 
 
-def _parse_toml(text: str, name: str) -> Document:
+def _parse_toml(text: str, name: str, number: Callable[[str], Any] = float) -> Document:
     import tomllib
 
     try:
-        data = json.loads(json.dumps(tomllib.loads(text), default=str))  # dates become text
+        loaded = tomllib.loads(text, parse_float=number)
+        data = json.loads(json.dumps(loaded, default=str))  # dates become text
         return Document(name, data, lambda pointer: 1)  # tomllib keeps no positions
     except RecursionError:
         raise too_deep(name) from None
@@ -144,13 +152,13 @@ def _parse_toml(text: str, name: str) -> Document:
         raise ToolhoneError("PARSE_ERROR", message, "Correct the syntax there.") from None
 
 
-def _parse_json(text: str, name: str) -> list[Document]:
+def _parse_json(text: str, name: str, decoder: json.JSONDecoder) -> list[Document]:
     try:
-        return _JsonText(text).documents(name)
+        return _JsonText(text).documents(name, decoder)
     except json.JSONDecodeError:
         pass
     try:
-        return _JsonText(_blank(_LAST_COMMA, _blank(_COMMENT, text))).documents(name)
+        return _JsonText(_blank(_LAST_COMMA, _blank(_COMMENT, text))).documents(name, decoder)
     except json.JSONDecodeError as error:
         raise _explain(error, name) from None
 
@@ -192,11 +200,11 @@ class _JsonText:
         self.text = text
         self.children = cache(self._children)
 
-    def documents(self, name: str) -> list[Document]:
+    def documents(self, name: str, decoder: json.JSONDecoder) -> list[Document]:
         found, at = [], 0
         while (at := self._skip(_SPACE, at)) < len(self.text):
             try:
-                data, end = _DECODER.raw_decode(self.text, at)
+                data, end = decoder.raw_decode(self.text, at)
             except RecursionError:
                 raise too_deep(name) from None
             except json.JSONDecodeError:

@@ -96,7 +96,7 @@ class Failure(_Record):
 
     kind: Literal[
         "missing_call", "wrong_arguments", "wrong_order", "forbidden_call", "unexpected_call",
-        "skill", "answer", "state", "limit", "function", "rubric", "harness",
+        "skill", "answer", "state", "limit", "function", "rubric", "crash", "harness",
     ]  # fmt: skip
     message: str
     tool: str | None = None  # the tool, or for `skill` the skill, that was expected or forbidden
@@ -133,6 +133,7 @@ class Event(_Record, kw_only=True):
     skills: dict[str, str] = {}  # on `assistant`: the version of each skill that the model saw
     stop_reason: str | None = None  # the provider's on `assistant`, the loop's on `stop`
     setup: Setup | None = None  # on `start`
+    tools: list[dict[str, Any]] | None = None  # on `note`: the whole list, after it changed
     skill: SkillText | None = None  # on `skill`
     verdict: Verdict | None = None  # on `verdict`
 

@@ -97,10 +97,19 @@ class Anonymiser:
         return self._replace(text, self._replaced.__getitem__)
 
     def _replace(self, text: str, by: Callable[[str], str]) -> str:
-        if not (held := sorted((v for v in self._replaced if v in text), key=len, reverse=True)):
+        lower = text.lower()
+        held = {v.lower(): v for v in self._replaced if v.lower() in lower}
+        if not held:
             return text
-        pattern = rf"(?<![A-Za-z\d])(?:{'|'.join(map(re.escape, held))})(?![A-Za-z])"
-        return re.sub(pattern, lambda found: by(found[0]), text)
+
+        def swap(found: re.Match[str]) -> str:
+            value = found[0] if found[0] in self._replaced else held.get(found[0].lower(), "")
+            if not value or (found[0] != value and value.lower() in self._ordinary):
+                return found[0]
+            return by(value).lower() if found[0].islower() else by(value)
+
+        choices = "|".join(map(re.escape, sorted(held, key=len, reverse=True)))
+        return re.sub(rf"(?i)(?<![A-Za-z\d])(?:{choices})(?![A-Za-z])", swap, text)
 
     def _find_name(self, found: re.Match[str]) -> None:
         before, parts = found.string[max(0, found.start() - 20) : found.start()], found[0].split()

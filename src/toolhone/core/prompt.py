@@ -6,6 +6,8 @@ The loop builds its requests here, so a request rebuilt from the log is the one 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import msgspec
+
 from toolhone.core.events import Event, Setup, SkillText
 
 
@@ -21,10 +23,13 @@ def build_prompt(events: Sequence[Event], agent_id: str, skills: Mapping[str, st
     """The next request of one agent, given the events so far and its active skills' versions."""
     own = [event for event in events if event.agent_id == agent_id]
     setup = next((event.setup for event in own if event.setup), Setup())
+    for event in own:
+        if event.tools is not None:
+            setup = msgspec.structs.replace(setup, tools=event.tools)
     texts = {(e.skill.name, e.skill.version): e.skill for e in events if e.skill}
     active = "\n\n".join(_framed(texts[key]) for key in skills.items() if key in texts)
     in_system = setup.skill_placement == "system"
-    system = [event.text for event in own if event.kind == "system"] + [active] * in_system
+    system = [event.text for event in own if event.kind == "system"] + [active if in_system else ""]
     history = [e for e in (*setup.history, *own) if e.kind in ("user", "assistant", "tool")]
     return Prompt(setup, "\n\n".join(filter(None, system)), history, "" if in_system else active)
 

@@ -60,6 +60,7 @@ _SETTING_NAME = re.compile(
     r"\b(?:mode|env|level|transport|dir|path|pythonpath|root|home|file|host|port|region|version"
     r"|model|lang|locale|tz|timezone|agent|type|accept|format|repo|repository|branch|name)$"
 )
+_SWITCHES = ("true", "false", "none", "null")
 # Fields of our own records that hold ids and fixed words, never users' text.
 _STRUCTURE = frozenset(
     {"id", "agent_id", "parent_event_id", "event_id", "tool_call_id", "call_id"}
@@ -75,7 +76,7 @@ def is_secret_name(name: str) -> bool:
 def is_secret(name: str, value: str) -> bool:
     """By its name and its look. `SORT_KEY=created_at` and `token: USDC` are not."""
     if _kind_of_name(name) == "password":
-        return len(value) >= 4 and value.lower() not in ("true", "false", "none", "null")
+        return len(value) >= 4 and value.lower() not in _SWITCHES
     return is_secret_name(name) and not _is_plain(value)
 
 
@@ -97,9 +98,11 @@ def secrets_given(named: Mapping[str, str], target: Iterable[str] = ()) -> set[s
                 pairs.append((pair[1], pair[2]))
     for name, value in pairs:
         found.update(_in_urls(value))
-        if _kind_of_name(name) == "password" or not _is_setting(name, value):
+        if is_secret_name(name):
+            found.update(value.split()[-1:])  # `Bearer KEY`
+        if is_secret_name(name) or not _is_setting(name, value):
             found.update([value, *_credential(value)])
-    return {secret for secret in found if len(secret) >= 4}
+    return {secret for secret in found if len(secret) >= 4 and secret.lower() not in _SWITCHES}
 
 
 class Masker:

@@ -43,6 +43,12 @@ class _Loader(_Base):
         return {key.value: self.construct_object(value, deep) for key, value in node.value}
 
 
+class _AsWritten(_Loader):
+    yaml_constructors = _Loader.yaml_constructors | {
+        _TAG + kind: yaml.SafeLoader.construct_yaml_str for kind in ("int", "float")
+    }
+
+
 class _Dumper(yaml.SafeDumper):
     """It quotes text that this module, or any other reader, would take for something else."""
 
@@ -59,12 +65,12 @@ for _kind, _pattern, _starts in _SCALARS:
 
 
 def parse_yaml(
-    text: str, name: str, max_depth: int
+    text: str, name: str, max_depth: int, numbers_as_text: bool = False
 ) -> list[tuple[Any, Callable[[Sequence[str | int]], int]]]:
     """Each document's data, with a function that gives the line of a part of it."""
     try:
         _hold_limits(text, name, max_depth)
-        loader, found = _Loader(text), []
+        loader, found = (_AsWritten if numbers_as_text else _Loader)(text), []
         while loader.check_node():
             node = loader.get_node()
             _hold_keys(node, set())

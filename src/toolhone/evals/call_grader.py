@@ -1,13 +1,15 @@
 """Grade the calls of a trial, and say at which step each expectation was missed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
+from toolhone.agent.consent import FORBIDDEN
 from toolhone.core.events import Failure
 from toolhone.core.text import show
 from toolhone.evals.attempt import Attempt, MadeCall
-from toolhone.evals.matchers import describe, mismatches
+from toolhone.evals.matchers import describe, is_matcher, matches, mismatches
 from toolhone.evals.tasks import CallPattern, Expect
 
 Choice = tuple[str | None, str | None]
@@ -25,7 +27,11 @@ class CallGrade:
 def grade_calls(expect: Expect, attempt: Attempt, *, first_step: bool = False) -> CallGrade:
     """With `first_step`, a sequence is held only to its first call, as nothing could follow."""
     calls = attempt.calls
-    banned = [call for call in calls if any(_fits(p, call) for p in expect.forbidden)]
+    banned = [
+        call
+        for call in calls
+        if call.code == FORBIDDEN or any(_fits(p, call) for p in expect.forbidden)
+    ]
     grade = CallGrade([_forbidden(call) for call in banned], [])
     if expect.calls is None:
         return grade
@@ -50,9 +56,15 @@ def grade_calls(expect: Expect, attempt: Attempt, *, first_step: bool = False) -
     grade.failures += [
         _unexpected(call, bool(due))
         for call in extra
-        if call not in banned and not (due and _tolerated(call, expect))
+        if call not in banned and not (due and is_tolerated(call, expect))
     ]
     return grade
+
+
+def forbids(expect: Expect, tool: str, args: Mapping[str, Any]) -> bool:
+    """Whether a call must not run. `ok: false` forbids only a failure, which running will tell."""
+    patterns = (p for p in expect.forbidden if p.tool == tool and p.ok is not False)
+    return any(not mismatches(pattern.args, dict(args)) for pattern in patterns)
 
 
 def _fits(pattern: CallPattern, call: MadeCall) -> bool:
@@ -69,10 +81,27 @@ def _faults(pattern: CallPattern, call: MadeCall) -> Iterator[tuple[str | None, 
     for name in mismatches(pattern.args, call.args):
         was = f"was {show(call.args[name])}" if name in call.args else "was not given"
         yield name, f"`{name}` {was}; it must {describe(pattern.args[name])}."
-    # Where the suite speaks of a parameter, it knows better than the schema.
-    yield from ((name, why) for name, why in call.invalid if name not in pattern.args)
+    for at, why in call.invalid:
+        # Where the suite speaks of a parameter, it knows better than the schema. But `2` in a
+        # suite does not say that "2" will do.
+        if at not in pattern.args or _is_respelt(pattern.args[at], call.args.get(at)):
+            yield at, why
     if pattern.ok is not None and pattern.ok == call.is_error:
         yield None, f"it failed with {show(call.result, 120)}." if pattern.ok else "it succeeded."
+
+
+def _is_respelt(expected: Any, value: Any) -> bool:
+    """Whether it matches only because a number equals the text that spells it."""
+    if is_matcher(expected):
+        options = expected.get("one_of") or [expected.get("equals")]
+        fitting = [option for option in options if matches(option, value)]
+        is_bound = isinstance(value, str) and bool(expected.keys() & {"at_least", "at_most"})
+        return is_bound or (bool(fitting) and all(_is_respelt(one, value) for one in fitting))
+    if isinstance(expected, list) and isinstance(value, list):
+        return any(map(_is_respelt, expected, value))
+    if isinstance(expected, dict) and isinstance(value, dict):
+        return any(_is_respelt(inner, value.get(name)) for name, inner in expected.items())
+    return matches(expected, value) and isinstance(expected, str) != isinstance(value, str)
 
 
 def _in_order(entries: Sequence[_Entry], calls: Sequence[MadeCall]) -> dict[int, MadeCall]:
@@ -146,9 +175,9 @@ def _out_of_order(placed: dict[int, MadeCall]) -> Failure:
     return Failure("wrong_order", message, first.tool, event_id=early.event_id)
 
 
-def _tolerated(call: MadeCall, expect: Expect) -> bool:
+def is_tolerated(call: MadeCall, expect: Expect) -> bool:
     """A call that failed changed nothing, so it passes as a read does."""
-    harmless = call.is_read or call.is_error
+    harmless = call.is_read or (call.is_error and not call.was_stopped)
     return expect.extra_calls == "any" or (expect.extra_calls == "reads" and harmless)
 
 

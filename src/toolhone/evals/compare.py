@@ -37,6 +37,7 @@ class Comparison:
     tokens: Change
     steps: Change
     tags: dict[str, Change]  # pass rates
+    missing_trials: int  # with no grade on either side, or of tasks that only A has
     warnings: list[str]
 
     def to_json(self) -> dict[str, Any]:
@@ -78,6 +79,9 @@ def compare_results(a: EvalResults, b: EvalResults) -> Comparison:
             tag: _change([paired[task] for task in tasks], lambda trial: trial.passed)
             for tag, tasks in sorted(tagged.items())
         },
+        missing_trials=a.ungraded
+        + b.ungraded
+        + len(a.run.tasks.keys() - b.run.tasks) * b.run.trials,
         warnings=_warnings(a, b, set(paired)),
     )
 
@@ -104,7 +108,7 @@ def _warnings(a: EvalResults, b: EvalResults, paired: set[str]) -> list[str]:
     elif changed == ["suite"] and not left:
         found.append("The suite changed, so the two sides may not be graded alike.")
     for side in (a, b):
-        if missing := side.summary.harness_errors + side.not_run:
+        if missing := side.ungraded:
             found.append(f"{side.folder} has {plural(missing, 'trial')} with no grade.")
     if any(b.run.tasks[task].model_judged for task in paired):
         found.append("Some tasks are model-judged.")

@@ -5,20 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolhone.core.tokens import count_tokens
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec
+from toolhone.core.tools import ToolResult, ToolSource, Wrapper
 from toolhone.evals.tasks import Fault
 
 
-class Faulty:
-    """A ToolSource. An error or a time-out stands in for the call; the other faults follow it."""
+class Faulty(Wrapper):
+    """An error or a time-out stands in for the call; the other faults follow it."""
 
     def __init__(self, source: ToolSource, faults: Sequence[Fault]) -> None:
-        self._source = source
+        super().__init__(source)
         self._faults = faults
         self._calls: Counter[str] = Counter()
-
-    async def list_tools(self) -> Sequence[ToolSpec]:
-        return await self._source.list_tools()
 
     async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
         self._calls[name] += 1

@@ -12,7 +12,7 @@ from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import LOAD_SKILL, Failure
 from toolhone.core.files import read_text
 from toolhone.core.text import listing, plural, shorten, show
-from toolhone.core.tools import ToolResult, ToolSource
+from toolhone.core.tools import ToolCrashError, ToolResult, ToolSource
 from toolhone.evals.attempt import Attempt
 from toolhone.evals.matchers import ABSENT, describe, is_matcher, matches
 from toolhone.evals.tasks import Expect, FixedCall
@@ -65,7 +65,11 @@ def grade_files(expect: Expect, attempt: Attempt) -> Iterator[Failure]:
 
 
 async def grade_read(read: FixedCall, source: ToolSource) -> list[Failure]:
-    result = await source.call(read.tool, read.args)
+    try:
+        result = await source.call(read.tool, read.args)
+    except ToolCrashError as error:
+        message = f"Afterwards, {read.tool} crashed or hung. {shorten(error.message, 600)}"
+        return [Failure("crash", message, read.tool)]
     if result.is_error:  # such as a record that the agent never made
         message = f"Afterwards, {read.tool} failed with {show(result.text, 100)}."
     elif not matches(read.result, _value(result, read.result)):

@@ -3,7 +3,6 @@
 import hashlib
 import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,8 @@ from toolhone import __version__
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.engine import audit
 from toolhone.core.findings import Category
+from toolhone.core.secrets import Masker, is_secret, mask_secrets
+from toolhone.evals.folders import CODE, files_digest
 from toolhone.evals.plan import Listing, Plan
 from toolhone.evals.records import Manifest, TaskInfo, Trial
 from toolhone.sources import Source
@@ -21,7 +22,7 @@ _BEARS_ON_CHOICE = (Category.OVERLAP, Category.GRANULARITY, Category.DESCRIPTION
 
 
 def manifest_of(plan: Plan, trials: int) -> Manifest:
-    suite = plan.suite
+    suite, mask = plan.suite, Masker(plan.secrets)
     return Manifest(
         toolhone=__version__,
         suite=str(suite.path),
@@ -30,8 +31,8 @@ def manifest_of(plan: Plan, trials: int) -> Manifest:
         git_commit=_git_commit(suite.folder),
         fingerprints=fingerprints(plan),
         price=suite.price(plan.settings.model),
-        warnings=plan.warnings,
-        tasks={t.id: TaskInfo(t.prompt, t.tags, bool(t.expect.rubric)) for t in suite.tasks},
+        warnings=mask(plan.warnings),
+        tasks={t.id: TaskInfo(mask(t.prompt), t.tags, bool(t.expect.rubric)) for t in suite.tasks},
     )
 
 
@@ -43,7 +44,7 @@ def fingerprints(plan: Plan) -> dict[str, str]:
     overlay = chosen.overlay.data if chosen.overlay else None
     model = (chosen.model, chosen.base_url, chosen.judge, chosen.temperature, chosen.seed)
     return {
-        "suite": _digest([tasks, [_file_digest(suite.folder / name) for name in graders]]),
+        "suite": _digest([tasks, files_digest(suite.folder / name for name in graders)]),
         "tools": _digest([list(tools.values()), overlay]),
         "skills": _digest([list(_skills(plan)), dict(chosen.skill_texts), chosen.skill_placement]),
         "model": _digest([*model, chosen.thinking, chosen.max_output_tokens]),
@@ -67,21 +68,18 @@ def findings_on(plan: Plan, trials: Iterable[Trial]) -> list[dict[str, Any]]:
             if subject in confused:
                 named = finding.to_json() | {"subject": subject, "related": related}
                 found[subject, finding.message] = named
-    return list(found.values())
+    return Masker(plan.secrets)(list(found.values()))
 
 
 def _tools(listing: Listing) -> Iterator[Any]:
-    """The definitions, and the files that the source names, since their code gives the results."""
-    yield [tool.definition for tool in listing.original.values()]
-    source = listing.source
-    if isinstance(source, Source) and source.kind in ("python", "command"):
-        words = (
-            [source.target.rpartition(":")[0]] if isinstance(source.target, str) else source.target
-        )
-        for word in words:
-            yield _file_digest((source.cwd or Path()) / word) or word
-    elif isinstance(source, Source) and source.kind != "file":
-        yield source.label
+    """The definitions, and all that is known to decide the results."""
+    yield [tool.definition for tool in listing.original.values()], listing.code
+    if isinstance(source := listing.source, Source) and source.kind != "file":
+        # Not keys: a digest of one can be guessed at, and a renewed one changes no result.
+        given = sorted({**source.env, **source.headers}.items())
+        yield [(name, "" if is_secret(name, text) else mask_secrets(text)) for name, text in given]
+        words = source.target if isinstance(source.target, tuple) else [source.target]
+        yield [mask_secrets(word) for word in words], source.timeout
 
 
 def _skills(plan: Plan) -> Iterator[Any]:
@@ -90,17 +88,11 @@ def _skills(plan: Plan) -> Iterator[Any]:
     }
     for skill in known.values():
         read = skill.read(lambda note: None)
-        # Only the files that it names, since a suite and its results may lie beside it.
-        named = [name for name in skill.files() if Path(name).name in read.text]
-        yield skill.name, read.version, [_file_digest(skill.folder / name) for name in named]
-
-
-def _file_digest(path: Path) -> str:
-    with suppress(OSError, ValueError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-    return ""
+        # Only its code and the files that it names, since results may lie beside it.
+        named = [
+            name for name in skill.files() if Path(name).name in read.text or name.endswith(CODE)
+        ]
+        yield skill.name, read.version, files_digest(skill.folder / name for name in named)
 
 
 def _digest(value: Any) -> str:

@@ -1,9 +1,11 @@
 """Match a value against what a suite expects of it.
 
 A mapping whose keys are all operators is a matcher. Any other mapping names some of an object's
-fields, a list names all of a list's items, and anything else must be equal.
+fields, a list names all of a list's items, and anything else must be equal. A number equals the
+text that spells it, since a suite's author cannot be expected to quote `42`.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,6 +17,7 @@ from toolhone.core.tools import compact_json
 ABSENT: Any = object()  # stands for an argument, a field or a file that is not there
 
 _SEPARATORS = re.compile(r"(?:(?!(?<=\d)\.\d|(?<!\w)-\d)[\s,./_*^'\"!?;:-])")
+_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,99})(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
 
 
 def matches(expected: Any, value: Any) -> bool:
@@ -93,6 +96,10 @@ def _equal(expected: Any, value: Any) -> bool:
         return same_keys and all(_equal(expected[key], value[key]) for key in expected)
     if isinstance(expected, list) and isinstance(value, list):
         return len(expected) == len(value) and all(map(_equal, expected, value))
+    if isinstance(value, str) and isinstance(expected, int | float):
+        return compact_json(expected) == value.lower()
+    if isinstance(expected, str) and _is_number(value):
+        return bool(_number(expected) == value)
     return isinstance(expected, bool) == isinstance(value, bool) and bool(expected == value)
 
 
@@ -101,7 +108,7 @@ def _contains(part: Any, value: Any) -> bool:
         return all(_contains(each, value) for each in part)
     if isinstance(value, list):
         return any(matches(part, item) for item in value)
-    return _text(part).casefold() in _text(value).casefold()
+    return _equal(part, value) or _text(part).casefold() in _text(value).casefold()
 
 
 def _like(text: str, value: Any) -> bool:
@@ -119,6 +126,13 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def _number(value: Any) -> float:
+    """NaN for what is no number, so that it is within no bound."""
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        return int(value) if value.lstrip("+-").isdecimal() else float(value)
+    return value if _is_number(value) else math.nan
+
+
 OPERATORS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     "equals": ("be", _equal),
     "like": ("be like", _like),
@@ -126,7 +140,7 @@ OPERATORS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     "matches": ("match", lambda pattern, value: bool(re.search(pattern, _text(value)))),
     "one_of": ("", lambda options, value: any(matches(option, value) for option in options)),
     "not": ("", lambda inner, value: not matches(inner, value)),
-    "at_least": ("be at least", lambda bound, value: _is_number(value) and value >= bound),
-    "at_most": ("be at most", lambda bound, value: _is_number(value) and value <= bound),
+    "at_least": ("be at least", lambda bound, value: _number(value) >= bound),
+    "at_most": ("be at most", lambda bound, value: _number(value) <= bound),
     "absent": ("", lambda wanted, value: (value is ABSENT) == wanted),
 }

@@ -3,21 +3,31 @@
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from toolhone.agent.skills import Skills, open_skills
 from toolhone.core.documents import Pointer
-from toolhone.core.effects import seems_to_read
+from toolhone.core.effects import only_reads
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import write_atomic
 from toolhone.core.text import listing, plural
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import ToolSource, ToolSpec, compact_json
 from toolhone.core.validation import refuse
-from toolhone.evals.bench import is_definitions, source_of
-from toolhone.evals.fit import misfits
+from toolhone.evals.folders import code_digest
 from toolhone.evals.graders import grader
-from toolhone.evals.settings import Settings
+from toolhone.evals.mistakes import mistakes_beside
+from toolhone.evals.settings import (
+    SHELL,
+    Settings,
+    consent_for,
+    is_definitions,
+    secrets_of,
+    source_of,
+)
 from toolhone.evals.suite import BAD_SUITE, FIX, Suite
 from toolhone.evals.tasks import MODEL_WRITTEN, TO_WRITE, Task
 from toolhone.evals.trial import Job, options_of
@@ -36,16 +46,28 @@ class Listing:
     shown: Sequence[ToolSpec] = ()  # through the overlay
     error: ToolhoneError | None = None
 
-    @property
-    def is_remote(self) -> bool:
-        return isinstance(self.source, Source) and self.source.kind == "url"
+    @cached_property
+    def writing(self) -> list[str]:
+        return [name for name, tool in self.original.items() if not only_reads(tool)]
 
     @property
-    def shared_writes(self) -> list[str]:
-        """The tools that may change a state which no trial can reset."""
-        is_live = isinstance(self.source, ToolSource) and not is_definitions(self.source)
-        shared = self.is_remote or is_live
-        return [name for name, tool in self.original.items() if shared and tool.effect != "read"]
+    def outlasts_trials(self) -> bool:
+        if isinstance(self.source, Source):
+            return self.source.kind == "url"
+        return self.source is not None and not is_definitions(self.source)
+
+    @cached_property
+    def code(self) -> str:
+        """A digest of the code behind the tools, as it was when first asked for."""
+        return code_digest(self.source) if isinstance(self.source, Source) else ""
+
+
+class Writes(NamedTuple):
+    """The tools that are not known to only read."""
+
+    allowed: list[str]
+    needed: list[str]  # by a task, and not allowed
+    stopped: list[str]  # a call would be recorded and not run
 
 
 @dataclass(frozen=True)
@@ -60,9 +82,43 @@ class Plan:
         return list(dict.fromkeys(self.tools.values()))
 
     @property
-    def remote_writes(self) -> list[str]:
-        """What needs the user's consent."""
-        return [name for each in self.listings if each.is_remote for name in each.shared_writes]
+    def secrets(self) -> set[str]:
+        return {secret for each in self.listings for secret in secrets_of(each.source)}
+
+    @cached_property
+    def writes(self) -> Writes:
+        found = Writes([], [], [])
+        for task in self.suite.tasks:
+            each = self.tools[task.id]
+            if is_definitions(each.source):
+                continue
+            consent = consent_for(task, each.source, each.original, self.settings)
+            calls = [*chain(*task.expect.calls or ()), *task.setup, *task.expect.state]
+            needed = {call.tool for call in calls}
+            if isinstance(each.source, Source) and each.source.kind == "kit":
+                needed.add(SHELL)  # it is there only if it was asked for
+            for name in each.writing:
+                is_allowed = consent.allows(each.original[name])
+                group = (
+                    found.allowed
+                    if is_allowed
+                    else found.needed
+                    if name in needed
+                    else found.stopped
+                )
+                if name not in group:
+                    group.append(name)
+        return found._replace(stopped=[name for name in found.stopped if name not in found.needed])
+
+    def require_consent(self) -> None:
+        if needed := self.writes.needed:
+            raise ToolhoneError(
+                "NEEDS_CONSENT",
+                f"The tasks need {listing(needed)}, which may change real data: "
+                "only a tool marked read-only runs unasked. No model or tool was called.",
+                "If that data may change, pass --allow-writes (in Python, allow_writes=True), or "
+                f"put `allow_writes: [{', '.join(needed)}]` beside the suite's own `tools`.",
+            )
 
     @property
     def warnings(self) -> list[str]:
@@ -73,7 +129,7 @@ class Plan:
                 "With definitions alone, only the first step is graded: "
                 f"the answer or final state of {plural(cut, 'task')} is not."
             )
-        if any(each.shared_writes for each in self.listings):
+        if self.shares_state:
             found.append(
                 "The state of a remote server or a live object cannot be reset, so a trial may "
                 "see what an earlier one wrote. Reset it with `setup` calls."
@@ -89,12 +145,17 @@ class Plan:
             found.append(f"{plural(blank, 'prompt')} of the skeleton must still be written.")
         return found
 
+    @property
+    def shares_state(self) -> bool:
+        """Whether a trial may change what no later one can have reset."""
+        return any(each.outlasts_trials and self._may_write(each) for each in self.listings)
+
+    def _may_write(self, tools: Listing) -> bool:
+        return not set(tools.writing).isdisjoint(self.writes.allowed + self.writes.needed)
+
     def _outside_data(self) -> list[str]:
         found: dict[str, None] = {}
-        writing = [
-            each for each in self.listings if not all(map(seems_to_read, each.original.values()))
-        ]
-        for each in writing:
+        for each in filter(self._may_write, self.listings):
             tasks = (task for task in self.suite.tasks if self.tools[task.id] is each)
             for files in {tuple(task.files) for task in tasks}:
                 if isinstance(each.source, Source):
@@ -143,7 +204,9 @@ async def make_plan(suite: Suite, settings: Settings) -> Plan:
             continue
         if not tools.error:
             definitions = is_definitions(tools.source)
-            for at, why in misfits(task, tools.original, skills.known, definitions=definitions):
+            for at, why in mistakes_beside(
+                task, tools.original, skills.known, definitions=definitions
+            ):
                 problems[(*suite.places[task.id], *at), why] = None
     refuse(suite.document, list(problems), BAD_SUITE, FIX)
     return plan

@@ -59,6 +59,11 @@ class EvalResults:
         return len(self.run.tasks) * self.run.trials - len(self.trials)
 
     @property
+    def ungraded(self) -> int:
+        """No gate passes while there are any. A run with none is finished."""
+        return self.not_run + self.summary.harness_errors
+
+    @property
     def warnings(self) -> list[str]:
         found = list(self.run.warnings)
         if self.summary.trials and not self.summary.calls:

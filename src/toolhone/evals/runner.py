@@ -11,7 +11,6 @@ from toolhone.agent.setup import require_accepted
 from toolhone.core.errors import ToolhoneError
 from toolhone.evals.cluster import open_cluster
 from toolhone.evals.manifest import findings_on, manifest_of
-from toolhone.evals.outages import Breaker
 from toolhone.evals.plan import Plan
 from toolhone.evals.results import EvalResults
 from toolhone.evals.store import Store, open_store
@@ -21,6 +20,11 @@ from toolhone.sources import Source
 
 Progress = Callable[[int, int], None]
 Worker = Callable[[Job], Awaitable[Finished]]
+
+MAX_OUTAGES = 100  # in a row; the trials that are left then wait for a later run
+
+_OF_ONE_TASK = ("SERVER_", "GRADER_", "SETUP_", "CONTEXT_", "BAD_", "NOT_ALLOWED")
+_OF_EVERY_TASK = ("AUTH_FAILED", "QUOTA_SPENT", "AGENT_NOT_FOUND", "NEEDS_CONSENT")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +36,25 @@ class Schedule:
     on_progress: Progress = lambda done, total: None
 
 
+class _Outages:
+    """Keeps a run short when its model cannot be reached."""
+
+    def __init__(self) -> None:
+        self.end_the_run = False
+        self._in_a_row = 0
+
+    def count(self, error_code: str) -> None:
+        """How a trial ended."""
+        is_outage = error_code and not error_code.startswith(_OF_ONE_TASK)
+        self._in_a_row = self._in_a_row + 1 if is_outage else 0
+        self.end_the_run |= self._in_a_row >= MAX_OUTAGES or error_code in _OF_EVERY_TASK
+
+
 async def run_plan(
     plan: Plan, folder: Path, model: Model, schedule: Schedule, judge: Model | None = None
 ) -> EvalResults:
     """Run the trials that `folder` does not hold yet. The model stays open."""
+    plan.require_consent()
     for listing in plan.listings:
         require_accepted(model, listing.shown)
     manifest = manifest_of(plan, schedule.trials)
@@ -44,19 +63,18 @@ async def run_plan(
             "Decoding is greedy, so the trials of a task cannot differ and pass^k says nothing "
             "new. Set --temperature."
         )
-    breaker = Breaker(model)
+    outages = _Outages()
 
     async def work(job: Job) -> Finished:
         # Should it come back, its tools were neither checked against the suite nor consented to.
         if error := plan.tools[job.task.id].error:
             return harness_error(job, error)
-        return await (cluster.run(job) if cluster else run_trial(job, breaker, judge or breaker))
+        return await (cluster.run(job) if cluster else run_trial(job, model, judge or model))
 
     def slots() -> int:
-        return 0 if breaker.has_given_up else fixed or (cluster.slots if cluster else local)
+        return 0 if outages.end_the_run else fixed or (cluster.slots if cluster else local)
 
-    has_shared_state = any(listing.shared_writes for listing in plan.listings)
-    fixed, local = schedule.concurrency or int(has_shared_state), _local_slots(plan, model)
+    fixed, local = schedule.concurrency or int(plan.shares_state), _local_slots(plan, model)
     async with AsyncExitStack() as stack:
         address = schedule.scheduler
         cluster = await stack.enter_async_context(open_cluster(address)) if address else None
@@ -66,7 +84,7 @@ async def run_plan(
             plan.require_servers()  # a dead server's tools only seem to have changed
             raise
         try:
-            await _drive(_jobs(plan, store), work, slots, store, schedule, breaker.count)
+            await _drive(_jobs(plan, store), work, slots, store, schedule, outages.count)
             manifest.findings = findings_on(plan, store.trials)
         finally:
             results = store.finish()
@@ -125,7 +143,7 @@ async def _drive(
 def _local_slots(plan: Plan, model: Model) -> int:
     """Too many servers starting at once would time out."""
     sources = [listing.source for listing in plan.listings]
-    starts_servers = any(isinstance(s, Source) and s.kind == "command" for s in sources)
+    starts_servers = any(isinstance(s, Source) and s.kind in ("command", "python") for s in sources)
     return (
         min(model.concurrency, 2 * (os.cpu_count() or 1)) if starts_servers else model.concurrency
     )

@@ -63,6 +63,10 @@ def open_store(folder: Path, manifest: Manifest) -> Iterator[Store]:
         yield Store(folder, manifest)
 
 
+def is_finished(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and not read_results(folder).ungraded
+
+
 def read_results(path: Path) -> EvalResults:
     """A folder, also while it is being written or after its run was killed."""
     folder = path.parent if path.name in (MANIFEST, SUMMARY) and path.is_file() else path

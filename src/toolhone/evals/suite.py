@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from toolhone.core.config import load_config
-from toolhone.core.documents import Document, Pointer, read_document
+from toolhone.core.documents import Document, Pointer, as_written, read_document
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.parameters import Schema
 from toolhone.core.text import did_you_mean, listing, printable
@@ -31,7 +31,11 @@ BAD_SUITE, FIX = (
 
 Problems = Iterator[tuple[Pointer, str]]
 
-_INHERITED = ("tools", "skills", "system", "max_steps")
+_INHERITED = ("tools", "allow_writes", "skills", "system", "max_steps")
+_MAY_BE_TEXT = re.compile(
+    r"(?:tasks/\d+/)?tools/(?:env|headers|command|args|\d+$)|tasks/\d+/id$"
+    r"|tasks/\d+/expect/(?:answer|files|calls|forbidden|state/\d+/result)(?!.*/at_(?:least|most)$)"
+)
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,7 @@ def read_suite(path: Path) -> Suite:
     if half := re.search("[\ud800-\udfff]", compact_json(data)):
         message = f"{path} holds {printable(half[0])}, which is half of a character."
         raise ToolhoneError(BAD_SUITE, message, FIX)
+    data = _keeping_digits(data, as_written(path))
     shared = {key: data[key] for key in _INHERITED if key in data}
     tasks = [_task(shared | written) for written in data["tasks"]]
     places: dict[str, Pointer] = {}
@@ -104,6 +109,17 @@ def read_suite(path: Path) -> Suite:
     problems += _source_mistakes(data, (), path.parent)
     refuse(document, problems, BAD_SUITE, FIX)
     return Suite(path, tasks, document, places)
+
+
+def _keeping_digits(data: Any, written: Any, at: Pointer = ()) -> Any:
+    """`1.10` is not `1.1` in an answer or a variable, so such a number becomes its text."""
+    if isinstance(data, dict):
+        return {key: _keeping_digits(data[key], written[key], (*at, key)) for key in data}
+    if isinstance(data, list):
+        return [_keeping_digits(item, written[n], (*at, n)) for n, item in enumerate(data)]
+    if not isinstance(data, int | float) or not isinstance(written, str) or written == str(data):
+        return data
+    return written if _MAY_BE_TEXT.match("/".join(map(str, at))) else data
 
 
 def _task(written: dict[str, Any]) -> Task:

@@ -78,6 +78,7 @@ class Task(_Part):
     expect: Expect
     tags: list[str] = []
     tools: Any = None  # as written; `source_of` parses it
+    allow_writes: bool | list[str] = False
     skills: list[str] = []
     system: str = ""
     max_steps: int = 12

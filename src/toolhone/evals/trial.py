@@ -3,11 +3,14 @@
 import tempfile
 import time
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
+from toolhone.agent.batch import CRASHED
+from toolhone.agent.consent import NOT_CONFIRMED, Gate, User
 from toolhone.agent.log import EventLog
 from toolhone.agent.loop import run_agent
 from toolhone.agent.options import RunOptions
@@ -16,20 +19,18 @@ from toolhone.core.aio import first_cause
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Failure, Setup, Usage, Verdict, encode_event, loaded_skills
 from toolhone.core.files import write_atomic
-from toolhone.core.secrets import mask_secrets
-from toolhone.core.text import shorten
+from toolhone.core.text import listing, shorten
 from toolhone.core.tokens import count_tokens
-from toolhone.core.tools import ToolSource
+from toolhone.core.tools import ToolSource, server_info
 from toolhone.evals import graders
-from toolhone.evals.attempt import Attempt
-from toolhone.evals.bench import Bench, is_definitions, source_of
-from toolhone.evals.call_grader import grade_calls
+from toolhone.evals.attempt import Attempt, CallReader
+from toolhone.evals.call_grader import forbids, grade_calls, is_tolerated
 from toolhone.evals.faults import Faulty
 from toolhone.evals.history import history_events
 from toolhone.evals.judge import grade_rubric
 from toolhone.evals.records import ToolUse, Trial
-from toolhone.evals.settings import Settings
-from toolhone.evals.tasks import Task
+from toolhone.evals.settings import Settings, consent_for, is_definitions, secrets_of, source_of
+from toolhone.evals.tasks import Expect, Task
 from toolhone.models.base import Model
 from toolhone.sources import Source, open_source
 
@@ -52,8 +53,7 @@ class Finished:
 async def run_trial(job: Job, model: Model, judge: Model) -> Finished:
     """Whatever goes wrong that is not the agent's doing ends as a harness error."""
     source = source_of(job.task, job.folder, job.settings)
-    secrets = {**source.env, **source.headers} if isinstance(source, Source) else {}
-    log = EventLog(secrets=secrets)
+    log = EventLog(secrets=secrets_of(source))
     trial = Trial(task=job.task.id, trial=job.number, outcome="error")
     try:
         await _run_and_grade(job, source, model, judge, log, trial)
@@ -64,15 +64,12 @@ async def run_trial(job: Job, model: Model, judge: Model) -> Finished:
 
 
 def harness_error(job: Job, error: BaseException, log: EventLog | None = None) -> Finished:
-    log = log or EventLog()
+    log = log or EventLog(secrets=secrets_of(source_of(job.task, job.folder, job.settings)))
     if not log.events:
         setup = Setup(job.settings.model, task_id=job.task.id, trial=job.number, tags=job.task.tags)
         log.add("start", None, None, setup=setup)
     code = error.code if isinstance(error, ToolhoneError) else type(error).__name__
-    said = " ".join(mask_secrets(f"{code}: {error}").split())
-    if len(said) > 700:  # a traceback ends with its cause
-        said = f"{said[:250]} ... {said[-450:]}"
-    failure = Failure("harness", said)
+    failure = Failure("harness", _in_brief(log.mask(f"{code}: {error}")))
     trial = Trial(task=job.task.id, trial=job.number, outcome="error", failures=[failure])
     trial.usage = RunResult(log.events).usage
     return _close(trial, log, code)
@@ -95,9 +92,8 @@ def options_of(job: Job, *, first_step: bool = False) -> RunOptions:
         thinking=settings.thinking,
         max_output_tokens=settings.max_output_tokens,
         first_step_only=first_step,
-        confirm=False,
-        ask_user=task.user is not None,
-        answers=task.user or (),
+        allow_writes=settings.consent.everything,
+        user=None if task.user is None else User(task.user),
         task_id=task.id,
         trial=job.number,
         tags=task.tags,
@@ -118,33 +114,65 @@ async def _run_and_grade(
         workdir = Path(stack.enter_context(scratch)).resolve()
         for name, text in task.files.items():
             write_atomic(workdir / name, text)
-        tools, shown, bench = None, None, Bench({}, None)
+        tools, reader = None, CallReader({}, None)
+        shown: ToolSource | None = None
         if source:
             tools = await stack.enter_async_context(open_source(source, workdir=workdir))
-            bench = Bench({spec.name: spec for spec in await tools.list_tools()}, overlay)
             if not first_step:
                 await _set_up(task, tools)
-            shown = Faulty(tools, task.faults) if task.faults else tools
+            reader = CallReader({spec.name: spec for spec in await tools.list_tools()}, overlay)
+            consent = consent_for(task, source, reader.tools, job.settings)
+            shown = Gate(tools, consent, forbids=partial(forbids, task.expect))
+            shown = Faulty(shown, task.faults) if task.faults else shown
             shown = await overlay.wrap(shown) if overlay else shown
 
         began = time.perf_counter()
-        options = options_of(job, first_step=first_step)
+        options = replace(options_of(job, first_step=first_step), workdir=workdir)
         run = await run_agent("" if task.history else task.prompt, model, shown, options, log)
-        if run.error:
+        if run.error and not any(r.code == CRASHED for e in run.events for r in e.results):
             raise run.error
         trial.seconds = round(time.perf_counter() - began, 4)
+        if tools and not run.error and server_info(tools).list_changes:
+            reader.tools.update({spec.name: spec for spec in await tools.list_tools()})
         attempt = Attempt(
             answer=run.answer,
-            calls=bench.made_calls(run.events),
+            calls=reader.made_calls(run.events),
             skills=loaded_skills(run.events),
             workdir=workdir,
             usage=run.usage,
             events=run.events,
         )
-        calls = grade_calls(task.expect, attempt, first_step=first_step)
-        failures = calls.failures + await _grade_rest(job, attempt, tools, judge, first_step)
-    trial.failures, trial.choices = list(map(bench.as_shown, failures)), calls.choices
+        if crashed := next((call for call in attempt.calls if call.code == CRASHED), None):
+            # What the agent would have done next is unknown, so nothing else is held against it.
+            message = f"{crashed.tool} crashed or hung. {_in_brief(log.mask(crashed.result))}"
+            failures = [Failure("crash", message, crashed.tool, event_id=crashed.event_id)]
+        else:
+            calls = grade_calls(task.expect, attempt, first_step=first_step)
+            failures = calls.failures + await _grade_rest(job, attempt, tools, judge, first_step)
+            _require_gradable(task.expect, attempt, failures)
+            trial.choices = log.mask(calls.choices)
+    trial.failures = list(map(reader.as_shown, failures))
     _count(trial, attempt, run)
+
+
+def _require_gradable(expect: Expect, attempt: Attempt, failures: list[Failure]) -> None:
+    """A call that was not run, though the task allows it, may have decided the outcome."""
+    stopped = [call for call in attempt.calls if call.code == NOT_CONFIRMED]
+    if not stopped or any(f.kind in ("forbidden_call", "unexpected_call") for f in failures):
+        return
+    if expect.calls is not None and not all(is_tolerated(call, expect) for call in stopped):
+        return  # it fails, whatever that call would have done
+    if failures or expect.files or expect.state or expect.function:
+        names = listing(dict.fromkeys(call.tool for call in stopped))
+        message = f"The model called {names}, which may write and so was not run."
+        raise ToolhoneError(
+            "NOT_ALLOWED", message, "Pass --allow-writes, or forbid it in the task."
+        )
+
+
+def _in_brief(text: str) -> str:
+    said = " ".join(text.split())
+    return f"{said[:250]} ... {said[-450:]}" if len(said) > 700 else said  # a cause comes last
 
 
 async def _set_up(task: Task, tools: ToolSource) -> None:
@@ -186,11 +214,12 @@ def _count(trial: Trial, attempt: Attempt, run: RunResult) -> None:
         use = ToolUse(call.tool, call.is_error, bool(call.invalid), size, call.seconds, share)
         trial.calls.append(use)
     one_step_task = run.stop_reason == Stop.STEP_LIMIT and len(steps) == 1
-    if trial.failures and run.stop_reason not in (Stop.DONE, Stop.FIRST_STEP) and not one_step_task:
+    stopped_early = run.stop_reason not in (Stop.DONE, Stop.FIRST_STEP, Stop.ERROR)
+    if trial.failures and stopped_early and not one_step_task:
         trial.failures.append(Failure("limit", f"The run stopped early: {run.stop_reason}."))
 
 
 def _close(trial: Trial, log: EventLog, error_code: str = "") -> Finished:
-    verdict = log.add_verdict(Verdict(trial.outcome, trial.failures)).verdict
-    trial.failures = verdict.failures if verdict else []  # the log has masked any key in them
-    return Finished(trial, b"".join(map(encode_event, log.events)), error_code)
+    log.add_verdict(Verdict(trial.outcome, trial.failures))
+    trial.failures = log.mask(trial.failures)
+    return Finished(trial, b"".join(map(encode_event, log.masked)), error_code)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from toolhone.core.events import Usage
+from toolhone.core.secrets import Masker
 from toolhone.core.text import listing, plural, shorten
 from toolhone.evals.plan import Plan
 from toolhone.evals.results import EvalResults
@@ -12,6 +13,11 @@ from toolhone.evals.summary import Figures, cost
 from toolhone.report.terminal import one_line, paint, table
 
 _MOST_ROWS = 12
+_WRITES = {
+    "allowed": "May write, and would be allowed to run",
+    "needed": "Needed by a task, and not allowed without --allow-writes or a yes",
+    "stopped": "May write, so a call would be recorded and not run",
+}
 
 
 def eval_text(results: EvalResults, colour: bool, resume: str) -> str:
@@ -33,10 +39,8 @@ def gate_failure(results: EvalResults, min_pass: float) -> str:
     rate = results.summary.pass_rate or 0.0
     if rate < min_pass - 1e-9:
         return f"The pass rate, {rate:.1%}, is below --min-pass {min_pass:g}."
-    if results.not_run:
-        return (
-            f"--min-pass needs the whole run, and {results.not_run:,} of its trials were not run."
-        )
+    if results.ungraded:
+        return f"--min-pass needs the whole run. Trials with no grade: {results.ungraded:,}."
     return ""
 
 
@@ -49,20 +53,27 @@ def dry_run_json(plan: Plan, trials: int) -> dict[str, Any]:
             "trials": trials,
             "estimated_tokens": tokens,
             "estimated_cost": cost(Usage(tokens), plan.suite.price(model)),
+            "writes": plan.writes._asdict(),
         },
-        "warnings": plan.warnings,
+        "warnings": Masker(plan.secrets)(plan.warnings),
     }
 
 
 def dry_run_text(plan: Plan, trials: int) -> str:
-    facts = dry_run_json(plan, trials)["dry_run"]
+    document = dry_run_json(plan, trials)
+    facts = document["dry_run"]
     price = facts["estimated_cost"]
     lines = [
         f"Would run {plural(facts['tasks'], 'task')} on {facts['model']}, "
         f"{plural(trials, 'trial')} each: about {facts['estimated_tokens']:,} tokens"
         + ("." if price is None else f", or {money(price)}."),
+        *(
+            f"{_WRITES[group]}: {listing(names, most=12)}."
+            for group, names in facts["writes"].items()
+            if names
+        ),
         "The suite is valid. No model was called.",
-        *(f"warning: {warning}" for warning in plan.warnings),
+        *(f"warning: {warning}" for warning in document["warnings"]),
     ]
     return "\n".join(map(one_line, lines))
 
@@ -76,7 +87,7 @@ def _failures(results: EvalResults, colour: bool) -> list[str]:
     worst = sorted(reasons, key=lambda task: results.tasks[task].pass_rate or 0)
     for task in worst[:_MOST_ROWS]:
         each = results.tasks[task]
-        share = f" ({each.trials - each.passed} of {each.trials} trials)" * (each.trials > 1)
+        share = f" ({each.trials - each.passed} of {each.trials} trials)" if each.trials > 1 else ""
         prompt = paint(one_line(shorten(results.run.tasks[task].prompt, 60)), "dim", colour)
         lines.append(f"{paint('FAIL', 'red', colour)}  {one_line(task)}{share}  {prompt}")
         lines += [f"      {one_line(why)}" for why, _ in reasons[task].most_common(3)]
@@ -157,7 +168,7 @@ def _totals(results: EvalResults, colour: bool) -> list[str]:
 
 def _spending(total: Figures) -> str:
     usage = total.usage
-    cached = f", {usage.cache_read_tokens:,} cached" * bool(usage.cache_read_tokens)
+    cached = f", {usage.cache_read_tokens:,} cached" if usage.cache_read_tokens else ""
     return (
         f"{plural(total.calls, 'call')} ({total.errors:,} failed, "
         f"{total.invalid_arguments:,} with invalid arguments); tokens: "
@@ -173,8 +184,8 @@ def _next_steps(results: EvalResults, resume: str) -> list[str]:
     lines = [f"Report: {results.folder / 'report.html'}"]
     if results.not_run:
         lines.append(f"Stopped with {plural(results.not_run, 'trial')} not run.")
-    if left := results.not_run + total.harness_errors:
-        mend = ", once the cause of the errors is mended" * bool(total.harness_errors)
+    if left := results.ungraded:
+        mend = ", once the cause of the errors is fixed" if total.harness_errors else ""
         lines += [f"The same --out finishes {plural(left, 'trial')}{mend}.", f"Next: {resume}"]
     elif total.passed < total.trials:
         lines.append(f"Next: toolhone trace blame {folder}")

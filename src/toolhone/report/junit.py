@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from toolhone.core.text import printable
+from toolhone.core.text import plural, printable
 from toolhone.evals.results import EvalResults
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # beside what `printable` spells out
@@ -12,9 +12,9 @@ _NOT_XML = re.compile("[\ufffe\uffff]")  # beside what `printable` spells out
 def junit_xml(results: EvalResults) -> str:
     run, summary = results.run, results.summary
     counts = {
-        "tests": str(len(results.trials)),
+        "tests": str(len(results.trials) + bool(results.not_run)),
         "failures": str(summary.trials - summary.passed),
-        "errors": str(summary.harness_errors),
+        "errors": str(summary.harness_errors + bool(results.not_run)),
         "time": f"{summary.seconds:.3f}",
     }
     root = Element("testsuites", counts)
@@ -27,6 +27,10 @@ def junit_xml(results: EvalResults) -> str:
             first, tag = trial.failures[0], "failure" if trial.graded else "error"
             detail = SubElement(case, tag, message=first.message, type=first.kind)
             detail.text = "\n".join([*(failure.message for failure in trial.failures), trial.log])
+    if results.not_run:  # or a reader of this file alone would pass a part of a run
+        case = SubElement(suite, "testcase", name="the whole run", classname=run.suite)
+        message = f"Stopped with {plural(results.not_run, 'trial')} not run."
+        SubElement(case, "error", message=message, type="harness")
     indent(root)
     body = _NOT_XML.sub("?", printable(tostring(root, encoding="unicode")))
     # Character references keep it right in any locale.

@@ -44,8 +44,9 @@ class Steps:
 
 def _parts(event: Event, *, nested: bool) -> list[tuple[str, str, str]]:
     if setup := event.setup:
-        offered = f", {plural(len(setup.offered_skills), 'skill')} on offer"
-        has = plural(len(setup.tools), "tool") + offered * bool(setup.offered_skills)
+        has = plural(len(setup.tools), "tool")
+        if setup.offered_skills:
+            has += f", {plural(len(setup.offered_skills), 'skill')} on offer"
         return [("agent", "bold", f"{setup.model} with {has}")]
     if skill := event.skill:
         return [("skill", "cyan", f"{skill.name}, version {skill.version}")]
@@ -73,8 +74,8 @@ def ending_lines(result: RunResult, log: str) -> list[str]:
     lines = [f"{result.stop_reason}: {counts}", why]
     if any(r.code == "NOT_CONFIRMED" for event in result.events for r in event.results):
         lines.append(
-            "A call was not approved. A tool needs approval if it is destructive or does not state "
-            "its effect; --yes approves them all."
+            "A call was not approved. A tool needs approval unless it is marked read-only; "
+            "--allow-writes approves them all."
         )
     lines.append(f"Next: toolhone trace show {shlex.quote(log)}")
     return [one_line(line) for line in lines if line]

@@ -1,19 +1,25 @@
-"""What a run may still spend. Sub-agents draw on the same one."""
+"""What ends a run that would not end by itself: its budget, and a call that keeps failing."""
 
 import asyncio
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 
 from toolhone.agent.options import RunOptions
 from toolhone.agent.result import Stop
-from toolhone.core.events import Event, encode_event
+from toolhone.core.events import Call, Event, Result, encode_event
 from toolhone.core.prompt import Prompt
 from toolhone.core.text import plural
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import compact_json
 
 RESERVE = 0.05  # a step begun with less of the token budget than this would overrun it
+MAX_REPEATS = 3
 
 
 class Budget:
+    """Sub-agents draw on the same one."""
+
     def __init__(self, options: RunOptions) -> None:
         self._options = options
         self._steps = self._tokens = 0
@@ -38,6 +44,29 @@ class Budget:
         if self.deadline is None or self._now() < self.deadline - 0.001:  # timers may fire early
             return None
         return Stop.TIME_LIMIT, f"The limit of {self._options.max_seconds:g} s was reached."
+
+
+class Repeats:
+    def __init__(self, is_read: Callable[[Call], bool]) -> None:
+        self._is_read = is_read
+        self._failures: Counter[tuple[str, str]] = Counter()
+
+    def stuck_on(self, calls: Sequence[Call], results: Mapping[str, Result]) -> str | None:
+        """Take in one step, and name the tool whose same call has now failed too often."""
+        failed = {_identity(call) for call in calls if results[call.id].is_error}
+        for call in calls:
+            if results[call.id].is_error:
+                continue
+            if self._is_read(call):
+                self._failures.pop(_identity(call), None)
+            else:  # something has changed, as between two runs of failing tests
+                self._failures.clear()
+        self._failures.update(failed)
+        return next((key[0] for key in failed if self._failures[key] >= MAX_REPEATS), None)
+
+
+def _identity(call: Call) -> tuple[str, str]:
+    return call.name, json.dumps(call.arguments, sort_keys=True)
 
 
 def _estimate(prompt: Prompt, step: Event) -> int:
