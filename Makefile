@@ -2,18 +2,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+NODE := tests/node/node_modules tests/clients/node_modules
 
 .PHONY: demo test test-all lint examples bench
 
 demo: .venv/base
-	$(BIN)/toolhone check examples/planner.json
+	$(BIN)/toolhone check --config examples/studio/toolhone.toml examples/studio
 
 test: .venv/test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto
 
 # Also needs node, npm, chromium, pandoc and LibreOffice, and downloads two small models once.
-test-all: .venv/dev tests/node/node_modules
-	$(BIN)/python -m pytest --all
+test-all: .venv/dev $(NODE)
+	$(BIN)/python -m pytest -n auto --all
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -25,7 +26,7 @@ examples: .venv/base
 	$(BIN)/toolhone check --fail-on warning examples/planner/v2.py:tools examples/director
 	cd examples/skills && ../../$(BIN)/toolhone check --fail-on warning
 
-bench: .venv/dev tests/node/node_modules
+bench: .venv/dev $(NODE)
 	$(BIN)/python benchmarks/run_all.py $(ONLY)
 
 $(BIN)/python:
@@ -39,6 +40,6 @@ $(BIN)/python:
 	$(INSTALL) -e ".[$*]"
 	@touch $@ .venv/base
 
-tests/node/node_modules: tests/node/package.json
-	cd tests/node && npm install --silent --no-package-lock --no-audit --no-fund
+tests/%/node_modules: tests/%/package.json
+	cd $(@D) && npm install --silent --no-package-lock --no-audit --no-fund
 	@touch $@

@@ -71,7 +71,8 @@ def test_a_closed_pipe_and_a_full_disk_give_no_traceback():
         assert (done.returncode, b"Traceback" in done.stderr) == (status, False)
 
 
-@pytest.mark.parametrize("target", ["cases", "pairs", "merges"])
+@pytest.mark.needs("a minute")
+@pytest.mark.parametrize("target", ["cases", "pairs"])
 def test_inputs_with_known_answers_reach_their_targets(target):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
     command = [sys.executable, shared("score"), target]

@@ -141,9 +141,11 @@ async def test_other_text_is_not_taken_for_chinese(tmp_path, text, encoding):
     assert (await convert(tmp_path, "a.txt")).code == "BAD_ENCODING"
 
 
-async def test_a_guessed_encoding_is_noted(tmp_path):
+async def test_an_encoding_is_named_and_never_guessed(tmp_path):
     (tmp_path / "a.txt").write_bytes("녹차".encode("euc-kr"))
-    assert "was read as Chinese (GB18030)" in (await convert(tmp_path, "a.txt")).text
+    assert (await convert(tmp_path, "a.txt")).code == "BAD_ENCODING"
+    await toolset(tmp_path, encoding="euc-kr").call("convert_to_markdown", {"sources": ["a.txt"]})
+    assert (tmp_path / "converted/a.md").read_text("utf-8").strip() == "녹차"
 
 
 @pytest.mark.parametrize(
@@ -200,7 +202,7 @@ async def test_a_page_keeps_the_title_in_its_header_and_loses_links_to_itself(tm
 
 
 @pytest.mark.parametrize("name", ["tea.md", "TEA.TXT"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 async def test_text_is_read_in_its_encoding(tmp_path, name, encoding):
     (tmp_path / name).write_bytes("# 茉莉花茶\r\n\r\n007 | 𠀀\r\n".encode(encoding))
     assert await markdown_of(tmp_path / name) == "# 茉莉花茶\n\n007 | 𠀀\n"

@@ -22,10 +22,13 @@ def toolset(
     allow_private: bool = False,
     max_megabytes: Limit = MEGABYTES,
     timeout: Limit = SECONDS,
+    encoding: str = "",
 ) -> Toolset:
     """Turn documents, folders and web pages into Markdown files."""
     tools = Toolset("convert")
-    converter = Converter(Root(root, confined=served), allow_private, max_megabytes, timeout)
+    converter = Converter(
+        Root(root, confined=served), allow_private, max_megabytes, timeout, encoding
+    )
 
     @tools.tool(
         effect="idempotent",

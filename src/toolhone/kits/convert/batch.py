@@ -73,6 +73,7 @@ class Converter:
     allow_private: bool
     megabytes: float
     seconds: float
+    encoding: str = ""  # of text that is not UTF-8 and declares none
 
     async def convert(
         self, names: Sequence[str], folder: Path, kind: Kind | None, originals: Path | None = None
@@ -150,7 +151,9 @@ class Converter:
             save_new(originals, name.stem, name.suffix, data)
         kind = detect(data, name.name, kind, self._limit * UNPACKED_TIMES)
         trusted = isinstance(source, Path) and not self.root.confined
-        document = await readers.read(data, kind, name.name, charset=charset, trusted=trusted)
+        document = await readers.read(
+            data, kind, name.name, charset=charset or self.encoding, trusted=trusted
+        )
         if not re.sub(r"!\[[^\]\n]*\]\([^)\n]*\)", "", document.markdown).strip():
             raise _no_text(name.name, scanned=kind == "pdf" and b"/Image" in data)
         if kind != "text":

@@ -3,9 +3,10 @@
 import io
 import re
 import zipfile
-from contextlib import suppress
 from pathlib import PurePath
 from typing import Literal, get_args
+
+import webencodings
 
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import decode, encoding_of, too_large
@@ -35,7 +36,6 @@ _PARTS: dict[str, Kind] = {
     "content.xml": "odt",
 }
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_GUESSED = "It is not UTF-8, and was read as Chinese (GB18030). If that is wrong, save it as UTF-8."
 _HTML = re.compile(rb"(?i)\W*(<\?xml[^>]*>\s*)?<(!doctype html|html)")
 
 
@@ -57,34 +57,22 @@ def detect(data: bytes, name: str, forced: Kind | None, unpacked_limit: int) -> 
     )
 
 
-def text_of(data: bytes, name: str, charset: str = "") -> tuple[str, list[str]]:
-    """The text, and a note if its encoding was guessed.
-
-    A byte order mark decides; then UTF-8, the declared character set and GB18030 are tried.
-    """
-    if encoding_of(data) != "utf-8":
-        return decode(data, name), []
-    if b"\0" in data:
+def text_of(data: bytes, name: str, charset: str = "") -> str:
+    """In the character set that it declares, or else `charset`. None is ever guessed."""
+    if encoding_of(data) == "utf-8" and b"\0" in data:
         message = f"{name} is in no format that can be converted."
         raise ToolhoneError("UNSUPPORTED", message, "Save it as PDF, DOCX, XLSX, PPTX or text.")
+    try:
+        return decode(data, name)
+    except ToolhoneError as error:
+        fix = "Save it as UTF-8, or give the kit its encoding, as in `kit:convert?encoding=gbk`."
+        unknown = ToolhoneError(error.code, error.message, fix)
     declared = re.search(rb"""(?i)<meta[^<>]{1,200}charset=["']?([\w-]+)""", data[:4096])
-    charset = charset or (declared[1].decode() if declared else "")
-    if re.fullmatch("(?i)iso-8859-1|latin-?1", charset):
-        charset = "cp1252"  # as in browsers
-    for encoding in ("utf-8", charset):
-        with suppress(UnicodeError, LookupError):
-            return decode(data.decode(encoding).encode(), name), []
-    with suppress(UnicodeError):
-        if _looks_chinese(data[: 2**20]):
-            return decode(data.decode("gb18030").encode(), name), [_GUESSED]
-    return decode(data, name), []  # which says where it is not UTF-8
-
-
-def _looks_chinese(data: bytes) -> bool:
-    """Western text and Shift-JIS often decode as GB18030 too, but to its rare characters."""
-    characters = re.findall(rb"(?s)[\x80-\xff].?", data)
-    common = re.compile(rb"[\xa1-\xf7][\xa1-\xfe]")  # the range of GB2312
-    return 2 * sum(bool(common.match(each)) for each in characters) >= len(characters)
+    try:
+        label = declared[1].decode() if declared else charset
+        return decode(webencodings.decode(data, label, "strict")[0].encode(), name)
+    except (UnicodeError, LookupError):
+        raise unknown from None
 
 
 def encrypted(name: str) -> ToolhoneError:

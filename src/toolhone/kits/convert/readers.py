@@ -15,7 +15,7 @@ from toolhone.core import processes
 from toolhone.core.errors import ToolhoneError, needs_extra
 from toolhone.core.text import listing, shorten
 from toolhone.kits.convert.detect import Binary, Kind, encrypted, text_of
-from toolhone.kits.convert.mending import mended, nested, with_footnotes
+from toolhone.kits.convert.rewriting import nested, rewritten, with_footnotes
 from toolhone.kits.convert.slides import read_slides
 
 # The start of an image, and its link. Its text may hold one level of brackets.
@@ -72,13 +72,11 @@ async def read(data: bytes, kind: Kind, name: str, *, charset: str, trusted: boo
         return await _old_word(data, name, trusted)
     if kind in get_args(Binary):
         return await _xberg(data, kind, name)
-    text, notes = text_of(data, name, charset)
+    text = text_of(data, name, charset)
     if kind in ("markdown", "text"):
-        return Document(text, notes=notes)
+        return Document(text)
     reader = _xberg if kind in ("html", "ipynb") else _pandoc
-    document = await reader(text.encode(), kind, name)
-    document.notes += notes
-    return document
+    return await reader(text.encode(), kind, name)
 
 
 def damaged(name: str, cause: object) -> ToolhoneError:
@@ -109,7 +107,7 @@ async def _xberg(data: bytes, kind: Kind, name: str) -> Document:
         ),
         security_limits=xberg.SecurityLimits(max_compression_ratio=1100, max_table_cells=5_000_000),
     )
-    data = await asyncio.to_thread(mended, data, kind)
+    data = await asyncio.to_thread(rewritten, data, kind)
     source = xberg.ExtractInput(kind="bytes", bytes=data, mime_type=MEDIA_TYPES[kind])
     try:
         (found,) = (await xberg.extract(source, config)).results

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolhone.core.errors import needs_extra
-from toolhone.kits.convert.mending import LEVEL, nested
+from toolhone.kits.convert.rewriting import LEVEL, nested
 
 Images = dict[str, tuple[bytes, str]]
 

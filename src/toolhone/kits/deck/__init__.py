@@ -40,6 +40,7 @@ def toolset(
     allow_private: bool = False,
     max_megabytes: Limit = MEGABYTES,
     timeout: Limit = SECONDS,
+    encoding: str = "",
 ) -> Toolset:
     """Start a slide project, import its sources, and check its SVG pages."""
     order = (
@@ -47,7 +48,7 @@ def toolset(
     )
     tools = Toolset("deck", instructions=order)
     home = Root(root, confined=served)
-    converter = Converter(home, allow_private, max_megabytes, timeout)
+    converter = Converter(home, allow_private, max_megabytes, timeout, encoding)
 
     def opened(project: str) -> Project:
         if not (folder := home.existing(home.target(project))).is_dir():

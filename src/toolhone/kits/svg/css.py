@@ -1,12 +1,15 @@
-"""The part of CSS that slides use: selectors of tags, classes and ids, variables and font sizes."""
+"""The styles of a slide's elements: its sheets, variables and font sizes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import cssselect2
+import tinycss2
 
 from toolhone.kits.svg.geometry import length
-
-Names = frozenset[str]  # what an element answers to, such as `text`, `.title` and `#top`
 
 _KEYWORDS = {
     "xx-small": "9",
@@ -21,52 +24,27 @@ _KEYWORDS = {
 }
 
 
-class _Rule(NamedTuple):
-    rank: tuple[int, ...]  # its specificity, and then its place
-    steps: list[Names]
-    declared: dict[str, str]
+def styles(top: Element, sheets: Iterable[str]) -> Iterator[tuple[Element, dict[str, str]]]:
+    """What the sheets declare for each element. At-rules, such as `@media`, are passed over."""
+    matcher = cssselect2.Matcher()
+    for rule in tinycss2.parse_stylesheet("\n".join(sheets)):
+        if rule.type == "qualified-rule":
+            with suppress(cssselect2.SelectorError):  # a browser skips such a rule too
+                for selector in cssselect2.compile_selector_list(rule.prelude):
+                    matcher.add_selector(selector, declarations(rule.content))
+    # As HTML, since the page's reader has put its names in lower case.
+    for wrapped in cssselect2.ElementWrapper.from_html_root(top).iter_subtree():
+        matched = (declared for _, _, pseudo, declared in matcher.match(wrapped) if not pseudo)
+        yield wrapped.etree_element, {k: v for declared in matched for k, v in declared.items()}
 
 
-class Sheet:
-    """A combinator counts as "inside". A selector with a condition, as `:hover`, never applies."""
-
-    def __init__(self, styles: Iterable[str]) -> None:
-        self._rules: dict[str, list[_Rule]] = {}  # by one of the names that its subject must have
-        css = re.sub(r"(?s)/\*.*?(\*/|\Z)", "", "\n".join(styles))
-        for place, rule in enumerate(css.split("}")):
-            selectors, _, body = rule.rpartition("{")
-            for selector in selectors.rpartition(";")[2].replace(":root", "svg").split(","):
-                parts = selector.replace(">", " ").split()
-                if parts and re.fullmatch(r"[\w.#*\s>-]+", selector):
-                    steps = [frozenset(re.findall(r"[.#]?[\w-]+", part)) for part in parts]
-                    tags = sum(part[0].isalpha() for part in parts)
-                    rank = selector.count("#"), selector.count("."), tags, place
-                    rules = self._rules.setdefault(min(steps[-1], default="*"), [])
-                    rules.append(_Rule(rank, steps, declarations(body)))
-
-    def style(self, names: Names, ancestors: Sequence[Names]) -> dict[str, str]:
-        near = [rule for name in ("*", *names) for rule in self._rules.get(name, ())]
-        style: dict[str, str] = {}
-        for rule in sorted(near, key=lambda rule: rule.rank):
-            *outer, subject = rule.steps
-            above = iter(ancestors)  # shared, so that the steps match in their order
-            if subject <= names and all(any(step <= each for each in above) for step in outer):
-                style |= rule.declared
-        return style
-
-
-def names_of(tag: str, attributes: Mapping[str, str]) -> Names:
-    classes = (f".{name}" for name in attributes.get("class", "").split())
-    return frozenset((tag, f"#{attributes.get('id', '')}", *classes))
-
-
-def declarations(css: str) -> dict[str, str]:
+def declarations(css: Any) -> dict[str, str]:
     found = {}
-    for part in css.replace("!important", "").split(";"):
-        name, colon, value = (piece.strip() for piece in part.partition(":"))
-        if colon:
-            found[name.lower()] = value
-        if name == "font" and (size := re.search(r"[\d.]{1,9}(p[xt]|r?em|%)", value)):
+    for each in tinycss2.parse_blocks_contents(css):
+        if each.type != "declaration":
+            continue
+        found[each.lower_name] = value = tinycss2.serialize(each.value).strip()
+        if each.lower_name == "font" and (size := re.search(r"[\d.]{1,9}(p[xt]|r?em|%)", value)):
             weight = re.search(r"bold|[6-9]00", value[: size.start()])
             found["font-size"], found["font-family"] = size[0], value[size.end() :]
             found["font-weight"] = weight[0] if weight else "normal"

@@ -8,6 +8,7 @@ from functools import cached_property
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_text
@@ -18,6 +19,7 @@ from toolhone.kits.svg.geometry import IDENTITY, Matrix, length, numbers, transf
 from toolhone.kits.svg.wellformed import VERBATIM, xml_faults
 
 MAX_BYTES = 16 * 2**20
+_DEEPEST = 50  # levels that selectors look through
 
 _INHERITED = (
     *("font-family", "font-weight", "text-anchor", "letter-spacing", "dominant-baseline"),
@@ -52,7 +54,6 @@ class Element:
     drawn: bool = True  # and where `matrix` says
     clipped: bool = False
     opacity: float = 1
-    names: css.Names = frozenset()
     content: list["Element | str"] = field(default_factory=list)
 
     def __getitem__(self, name: str) -> str:
@@ -86,7 +87,7 @@ class Page:
         source = re.sub(
             VERBATIM, lambda m: html.escape(m[1] or "", False) or "\n" * m[0].count("\n"), source
         )
-        return cls(root, path, canvas, source, _Reader(source).elements, faults)
+        return cls(root, path, canvas, source, _elements(source), faults)
 
     @property
     def label(self) -> str:
@@ -134,49 +135,62 @@ def _placement(tag: str, style: dict[str, str]) -> str:
     return transform
 
 
+def _elements(source: str) -> list[Element]:
+    reader = _Reader(source)
+    sheets = [*map(html.unescape, re.findall(r"<style[^<>]*>([^<]*)", source))]
+    declared = (
+        dict(pair for top in reader.top for pair in css.styles(top, sheets)) if sheets else {}
+    )
+    for element, parent, node in reader.read:
+        element.own |= declared.get(node, {})
+        _inherit(element, parent)
+    return [element for element, _, _ in reader.read]
+
+
+def _inherit(element: Element, parent: Element) -> None:
+    tag, own = element.tag, element.own
+    if "style" in own:
+        own |= css.declarations(own["style"])
+    inherited = {k: v for k, v in parent.attributes.items() if k.startswith(_INHERITED)}
+    style = element.attributes = css.resolved(inherited | own)
+    element.own = {name: style[name] for name in own}
+    # Where a transform has an origin of its own, we cannot tell where the element falls.
+    unplaced = "transform" in own and ("transform-origin" in own or "%" in own["transform"])
+    hidden = own.get("display") == "none" or style.get("visibility") == "hidden"
+    element.drawn = parent.drawn and not (hidden or unplaced or tag in _UNDRAWN)
+    element.font_size = css.font_size(style.get("font-size", ""), parent.font_size)
+    element.opacity = parent.opacity * length(style.get("opacity", "1"), 1)
+    has_clip = any(own.get(name, "none") != "none" for name in ("clip-path", "mask"))
+    element.clipped = parent.clipped or has_clip or (tag == "svg" and bool(parent.tag))
+    if parent.tag:
+        element.matrix = transformed(parent.matrix, _placement(tag, style))
+
+
 class _Reader(HTMLParser):
+    """Beside the elements it builds the plain tree that selectors are matched on."""
+
     def __init__(self, source: str) -> None:
         super().__init__()
-        self.elements: list[Element] = []
-        self._open = [Element("", {}, {})]
-        self._sheet = css.Sheet(map(html.unescape, re.findall(r"<style[^<>]*>([^<]*)", source)))
+        self.top = ElementTree.Element("")
+        self.read: list[tuple[Element, Element, ElementTree.Element]] = []  # with parent and node
+        self._open = [(Element("", {}, {}), self.top)]
         self.feed(source.replace("<![", "<!"))  # it raises on sections that it does not know
         self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        parent, tag = self._open[-1], tag.rpartition(":")[2]
+        parent, tag = self._open[-1][0], tag.rpartition(":")[2]
         own = {name.rpartition(":")[2]: value or "" for name, value in attrs}
-        names = css.names_of(tag, own)
-        own |= self._sheet.style(names, [each.names for each in self._open[-50:]])
-        own |= css.declarations(own.get("style", ""))
-        inherited = {k: v for k, v in parent.attributes.items() if k.startswith(_INHERITED)}
-        style = css.resolved(inherited | own)
-        # Where a transform has an origin of its own, we cannot tell where the element falls.
-        unplaced = "transform" in own and ("transform-origin" in own or "%" in own["transform"])
-        hidden = own.get("display") == "none" or style.get("visibility") == "hidden"
-        element = Element(
-            tag,
-            {name: style[name] for name in own},
-            style,
-            self.getpos()[0],
-            css.font_size(style.get("font-size", ""), parent.font_size),
-            transformed(parent.matrix, _placement(tag, style)) if parent.tag else IDENTITY,
-            drawn=parent.drawn and not (hidden or unplaced or tag in _UNDRAWN),
-            clipped=parent.clipped
-            or any(own.get(name, "none") != "none" for name in ("clip-path", "mask"))
-            or (tag == "svg" and bool(parent.tag)),
-            opacity=parent.opacity * length(style.get("opacity", "1"), 1),
-            names=names,
-        )
+        element = Element(tag, own, {}, self.getpos()[0])
+        node = ElementTree.SubElement(self._open[:_DEEPEST][-1][1], tag, own)
         parent.content.append(element)
-        self.elements.append(element)
-        self._open.append(element)
+        self.read.append((element, parent, node))
+        self._open.append((element, node))
 
     def handle_endtag(self, tag: str) -> None:
-        for depth in range(len(self._open) - 1, 0, -1)[:50]:
-            if self._open[depth].tag == tag.rpartition(":")[2]:
+        for depth in range(len(self._open) - 1, 0, -1)[:_DEEPEST]:
+            if self._open[depth][0].tag == tag.rpartition(":")[2]:
                 del self._open[depth:]
                 return
 
     def handle_data(self, data: str) -> None:
-        self._open[-1].content.append(data)
+        self._open[-1][0].content.append(data)
