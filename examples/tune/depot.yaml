@@ -2,6 +2,7 @@
 #   toolhone tune depot.yaml --out tuned
 version: 1
 tools: depot.py:tools
+allow_writes: true  # these tools only pretend
 tasks:
   - {id: track-1, tags: [track], prompt: "Where is parcel PX-4821?", expect: {calls: [{tool: op1, args: {r: PX-4821}}]}}
   - {id: track-2, tags: [track], prompt: "Track PX-1093 for me.", expect: {calls: [{tool: op1, args: {r: PX-1093}}]}}

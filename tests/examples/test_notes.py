@@ -3,15 +3,14 @@ from pathlib import Path
 import pytest
 
 from tests.support import EXAMPLES, toolhone_json
-from toolhone.sources import open_source
+from toolhone.sources.python import load_object
 
 NOTES = EXAMPLES / "notes/notes.py"
 
 
 @pytest.fixture
-async def notes(tmp_path):
-    async with open_source(f"{NOTES}:toolset", workdir=tmp_path) as tools:
-        yield tools
+def notes(tmp_path):
+    return load_object(f"{NOTES}:toolset", tmp_path, tmp_path)
 
 
 async def test_an_emoji_is_two_units_in_the_count_and_in_the_limit(notes):

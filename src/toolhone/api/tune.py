@@ -46,5 +46,7 @@ async def _run(tuning: Tuning) -> Tuned:
         model, judge = await stack.enter_async_context(open_models(settings))
         writer = model if name == settings.model else None
         if name and not writer:
-            writer = await stack.enter_async_context(open_model(name, url))
+            writer = await stack.enter_async_context(
+                open_model(name, url, allow_writes=settings.consent.everything)
+            )
         return await tuning.run(model, judge, writer)

@@ -2,14 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from toolhone.cli import options
 from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
+from toolhone.cli.suites import takes_settings, with_consent
 
 if TYPE_CHECKING:
+    from toolhone.evals.settings import Settings
     from toolhone.tune.result import Tuned
 
 
@@ -39,26 +41,25 @@ if TYPE_CHECKING:
 )
 @options.connection_options
 @options.format_option()
+@takes_settings
 def command(
     suite: Path,
     out: Path | None,
     writer: str | None,
     apply: bool,
     seed: int,
-    tools: str | None,
-    server_command: list[str],
     trials: int,
     max_trials: int | None,
     max_tokens: int | None,
     max_growth: int,
-    allow_writes: bool,
     concurrency: int | None,
     output_format: str,
-    **settings: Any,
+    tags: tuple[str, ...],
+    settings: "Settings",
 ) -> int:
     """Repair descriptions and skills from failures, and test the repair on tasks that it never saw.
 
-    It writes an overlay and a diff. The tools really run, as in `eval`.
+    It writes an overlay and a diff. Tools that write need consent, as in `eval`.
 
     \b
     Example:
@@ -71,12 +72,10 @@ def command(
     from toolhone.report.tune import tune_text
     from toolhone.tune.run import Options, Tuning
 
-    if tools and server_command:
-        raise click.UsageError("Give --tools or a command after `--`, not both.")
     with diverted_stdout():  # what tools and graders print is not our output
-        plan = evaluate.prepare(suite, tools=server_command or tools, **settings)
-    if plan.remote_writes and not allow_writes:
-        raise evaluate.needs_consent(plan, "--allow-writes")
+        plan = evaluate.prepare(suite, settings, tags=tags)
+    plan.require_servers()
+    plan = with_consent(plan)
     folder = out or Path(".toolhone", "tune", evaluate.new_folder(plan).name)
     with diverted_stdout(), progress("Trials, at most") as advance:
         schedule = Schedule(
@@ -107,8 +106,6 @@ def _apply(tuned: "Tuned") -> list[str]:
 
     applied = list(map(str, apply_skills(tuned))) if tuned.is_gain else []
     if not applied:
-        why = (
-            "Tools are changed through the overlay" if tuned.is_gain else "The test proves no gain"
-        )
+        why = "`toolhone fix` changes tools" if tuned.is_gain else "The test proves no gain"
         say(f"{why}, so --apply changed no file.")
     return applied
