@@ -13,6 +13,7 @@ _SETTINGS = {
     "disableBundledSkills": True,
     "disableSkillShellExecution": True,
     "autoMemoryEnabled": False,
+    "skillOverrides": {"plugin-authoring": "off"},  # built in, but not counted as bundled
 }
 
 
@@ -24,7 +25,8 @@ class Claude(Client):
 
     def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
         # Reading inside its folder needs no permission, and `dontAsk` refuses the rest.
-        tools, allowed = (["Skill", "Read"], ["Skill"]) if job.skills else ([], [])
+        tools = ["Skill", "Read"] if job.skills else []
+        allowed = [f"Skill({name})" for name in job.skills]
         servers = {}
         if job.server:
             headers = {"Authorization": f"Bearer ${{{TOKEN_VARIABLE}}}"}
