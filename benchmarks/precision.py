@@ -79,4 +79,4 @@ if __name__ == "__main__":
         case [folder, *sources]:
             prepare(Path(folder), sources)
         case _:
-            print(__doc__)
+            sys.exit(__doc__)

@@ -69,6 +69,11 @@ def test_a_name_and_a_description(rule, name, text, expected):
     assert verdict(rule, tool(name, text)) == expected
 
 
+def test_naming_the_required_parameter_adds_nothing():
+    price = tool("get_price", "Return the price of an item.", ["item"], item="Its code.")
+    assert verdict("description-restates-name", price) == "hint"
+
+
 def test_an_argument_that_names_the_target_ends_the_lead():
     for rule, text in (("hidden-target", "Oil the current loom."), ("call-order", "Call x first.")):
         assert verdict(rule, tool("oil", text)) == "lead"

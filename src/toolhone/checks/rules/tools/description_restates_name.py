@@ -9,7 +9,7 @@ from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import stem, words
 
-_FRAME = word_set("a an the this tool to of for is")
+_FRAME = word_set("a an the this tool to of for is get gets return returns specific")
 
 
 @rule(Category.DESCRIPTION, Severity.WARNING, step="say when to use it and what it returns")
@@ -23,9 +23,10 @@ def description_restates_name(tool: ToolSpec, corpus: Corpus) -> Iterator[Proble
     """
     read = reading(tool, corpus)
     said = words(read.description) if len(read.description) < 120 else []
-    if said and {stem(word) for word in said if word not in _FRAME} <= set(map(stem, read.name)):
+    named = [*read.name, *(word for field in read.top if field.required for word in field.words)]
+    if said and {stem(word) for word in said if word not in _FRAME} <= set(map(stem, named)):
         yield Problem(
             at=("description",),
-            message=f"{show(read.description, 130)} only repeats the name.",
+            message=f"{show(read.description, 130)} adds nothing to the name.",
             severity=None if read.description == tool.name else Severity.HINT,
         )
