@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -6,7 +7,7 @@ from tests.cli.onward import next_command
 from tests.evals.helpers import SUITES, WALLET, run_suite, run_task
 from tests.mock_provider import MockProvider
 from tests.scripted import ScriptedModel, call
-from tests.support import EXAMPLES, invoke, invoke_json, tool, toolhone, toolhone_json
+from tests.support import EXAMPLES, TOOLHONE, invoke, invoke_json, tool, toolhone, toolhone_json
 from toolhone.evals.matchers import matches
 from toolhone.evals.suite import read_suite
 
@@ -22,6 +23,17 @@ def test_a_skeleton_is_a_valid_suite_wherever_it_is_saved(tmp_path):
     assert "6 prompts of the skeleton" in toolhone("eval", out, "--dry-run").stdout
     assert toolhone_json("draft", WALLET, "--out", out)[1]["error"]["code"] == "FILE_EXISTS"
     assert out.read_text() == text
+
+
+def test_a_server_that_needs_the_users_folder_gets_it(tmp_path):
+    start = "import os, sys; os.stat(sys.argv[1] + '/data'); os.execv(sys.executable, %r)"
+    start %= [*TOOLHONE, "serve", WALLET]
+    (tmp_path / "data").mkdir()
+    invoke("draft", "--out", "suite.yaml", "--", sys.executable, "-c", start, ".", cwd=tmp_path)
+    assert invoke("eval", "suite.yaml", "--dry-run", cwd=tmp_path).returncode == 0
+    hidden = start.replace("sys.argv[1]", "'.'")
+    failed = invoke("draft", "--", sys.executable, "-c", hidden, cwd=tmp_path)
+    assert "starts only in this folder" in failed.stderr
 
 
 def test_what_the_tools_print_is_no_part_of_the_suite(tmp_path):
@@ -144,8 +156,8 @@ async def test_a_failed_run_becomes_a_task_that_starts_at_its_decision_point(tmp
     assert done.returncode == 0, done.stderr
 
     same, mended = ScriptedModel(slip), ScriptedModel(BALANCE)
-    assert not (await run_suite(suite, tmp_path / "same", same)).trials[0].passed
-    assert (await run_suite(suite, tmp_path / "mended", mended)).trials[0].passed
+    assert not (await run_suite(suite, tmp_path / "same", same, allow_writes=True)).trials[0].passed
+    assert (await run_suite(suite, tmp_path / "mended", mended, allow_writes=True)).trials[0].passed
     request, step, result = mended.prompts[0].history
     assert (request.text, step.calls[0].arguments) == ("Task 1", SEND.arguments)
     assert '"left":0.5' in result.results[0].text

@@ -1,7 +1,10 @@
 """Draft a suite."""
 
+import re
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from toolhone.agent.options import RunOptions
@@ -31,12 +34,14 @@ class Drafting:
     """A suite for the tools or skills of a source. `folder` is where the suite will be."""
 
     def __init__(self, source: Source, folder: Path, per_tool: int) -> None:
-        self._draft, self._per_tool = start_draft(source, folder), per_tool
         if skills := _skills_of(source):
-            self._corpus, self._draft = Corpus(skills=skills), Draft(None, [self._draft.tools])
+            self._corpus = Corpus(skills=skills)
+            self._draft = Draft(None, [start_draft(source, folder).tools])
         else:
-            # One list, whichever files its tools came from.
-            self._corpus = Corpus([ToolSpec(t.definition) for t in run_sync(_tools_of(source))])
+            source, tools = _as_in_a_trial(source)
+            self._corpus = Corpus([ToolSpec(tool.definition) for tool in tools])  # as one list
+            self._draft = start_draft(source, folder)
+        self._per_tool = per_tool
         self._about = [f"The server's command: {source.label}"] if source.kind == "command" else []
 
     def skeleton(self) -> Draft:
@@ -67,7 +72,8 @@ def draft_from_trace(
     """With no source, the task holds the definitions that the run recorded."""
     runs = load_runs([path])
     run = pick(runs, name, failed=True)
-    tools = {tool.name: tool for tool in run_sync(_tools_of(source))} if source else {}
+    source, listed = _as_in_a_trial(source) if source else (None, ())
+    tools = {tool.name: tool for tool in listed}
     events, suspects = unprefixed(list(run.events), list(tools)), blame_run(run, runs)
     step = _decision(events, suspects, number, run.name)
     blamed = [suspect for suspect in suspects if suspect.event.id == step.id]
@@ -96,11 +102,32 @@ def _skills_of(source: Source) -> list[Skill]:
     return [read_skill(Path(skill.read(lambda note: None).path)) for skill in offered.values()]
 
 
-async def _tools_of(source: Source) -> Sequence[ToolSpec]:
-    with tempfile.TemporaryDirectory(prefix="toolhone-") as workdir:
-        async with open_source(source, workdir=Path(workdir)) as opened:
-            if tools := [tool for tool in await opened.list_tools() if tool.name]:
-                return tools
+def _as_in_a_trial(source: Source) -> tuple[Source, Sequence[ToolSpec]]:
+    """A trial starts its server in an empty folder. If that fails, `.` meant the user's own."""
+    with tempfile.TemporaryDirectory(prefix="toolhone-") as empty:
+        try:
+            return source, run_sync(_tools_of(source, Path(empty)))
+        except ToolhoneError as error:
+            if not isinstance(source.target, tuple) or error.code != "SERVER_EXITED":
+                raise
+        here = str(source.cwd or Path.cwd())
+        words = [re.sub(r"(?:^|(?<==))\./?$", lambda dot: here, word) for word in source.target]
+        with suppress(ToolhoneError):
+            pinned = replace(source, target=tuple(words))
+            return pinned, run_sync(_tools_of(pinned, Path(empty)))
+    run_sync(_tools_of(source, None))  # if it fails here too, that is the error to show
+    raise ToolhoneError(
+        "SERVER_EXITED",
+        f"`{source.label}` starts only in this folder, and each trial of a suite has an empty one.",
+        f"Name the project in the command, as in `uv run --project {here} ...` or "
+        f"`npm --prefix {here} ...`.",
+    )
+
+
+async def _tools_of(source: Source, workdir: Path | None) -> Sequence[ToolSpec]:
+    async with open_source(source, workdir=workdir) as opened:
+        if tools := [tool for tool in await opened.list_tools() if tool.name]:
+            return tools
     raise no_tools(f"{source.label} has no tools.")
 
 
