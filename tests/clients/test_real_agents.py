@@ -39,12 +39,12 @@ def give_own_setup(home, marker):
     """The user has installed a server and a skill with the names of those under test."""
     command = [sys.executable, "-c", f"open({str(marker)!r}, 'w')"]
     with (home / ".codex/config.toml").open("a") as config:
-        config.write(f"[mcp_servers.mine]\ncommand = {json.dumps(command[0])}\n")
+        config.write(f"[mcp_servers.wallet]\ncommand = {json.dumps(command[0])}\n")
         config.write(f"args = {json.dumps(command[1:])}\n")
     entry = {"command": command[0], "args": command[1:]}
-    (home / ".claude.json").write_text(json.dumps({"mcpServers": {"mine": entry}}))
+    (home / ".claude.json").write_text(json.dumps({"mcpServers": {"wallet": entry}}))
     path = home / ".config/opencode/opencode.json"
-    own = {"mcp": {"mine": {"type": "local", "command": command}}}
+    own = {"mcp": {"wallet": {"type": "local", "command": command}}}
     own["permission"] = {"*": "ask", "bash": "allow"}
     path.write_text(json.dumps(json.loads(path.read_text()) | own))
     for root in (".agents/skills", ".claude/skills", ".config/opencode/skills"):
@@ -73,7 +73,8 @@ def test_a_pass_a_failure_a_fault_and_a_skill(agent, tmp_path):
         "Task 3": [PRICE, PRICE],
         "Task 4": [load("refunds")],
     }
-    with Behind(agent, "wallet", scripts) as mock:
+    server = "wallet_tools" if agent in ("codex", "opencode") else "wallet"
+    with Behind(agent, server, scripts) as mock:
         env = environment(tmp_path / "home", mock.url)
         if agent != "acp":  # which has no way to leave the user's setup out
             give_own_setup(tmp_path / "home", tmp_path / "started")
@@ -90,6 +91,21 @@ def test_a_pass_a_failure_a_fault_and_a_skill(agent, tmp_path):
     assert logs["passes"].events[0].setup.options["agent_version"][-1].isdigit()
     assert not (mock.seen("INSTALLED-COPY") or mock.seen("PRIVATE") or mock.seen('"name": "bash"'))
     assert not (tmp_path / "started").exists()
+
+
+@pytest.mark.parametrize("agent", ["codex", "claude"])
+def test_a_skills_script_runs_through_the_workspace_kit(agent, tmp_path):
+    write_skill(tmp_path / "skills", "stamp", "STAMPING")
+    (tmp_path / "skills/stamp/stamp.sh").write_text("echo 4711 > stamp.txt\n")
+    expect = {"skill": "stamp", "files": {"stamp.txt": {"contains": "4711"}}}
+    write_suite(tmp_path, {"expect": expect}, tools="kit:workspace?shell=true", skills=["skills"])
+    folder = ".claude" if agent == "claude" else ".agents"
+    steps = [load("stamp"), call("run_shell", command=f"sh {folder}/skills/stamp/stamp.sh")]
+    server = "workspace_tools" if agent == "claude" else "workspace"  # Claude Code keeps that name
+    with Behind(agent, server, {"Task 1": steps}) as mock:
+        env = environment(tmp_path / "home", mock.url)
+        status, report, _ = evaluate(agent, tmp_path, env, "--allow-writes", "--min-pass", 1)
+    assert status == 0, report
 
 
 @every

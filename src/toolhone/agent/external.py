@@ -192,7 +192,7 @@ class _Session:
         # The model sees this name, so it is the server's own wherever that can be.
         name = re.sub(r"[^A-Za-z0-9]+", "_", about.name)[:24].strip("_") or "tools"
         while name in self._model.client.own_servers:
-            name += "2"
+            name += "_tools"
         token = secrets.token_hex(16)
         listener = self._stack.enter_context(listen("0", token))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}{PATH}"

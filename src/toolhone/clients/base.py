@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from subprocess import PIPE
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
@@ -24,6 +24,7 @@ from toolhone.core.secrets import Masker
 from toolhone.core.text import did_you_mean, listing, shorten
 
 Json = dict[str, Any]
+_T = TypeVar("_T")
 
 TOKEN_VARIABLE = "TOOLHONE_BEARER"  # so that the token of `Server` is in no command line
 START_SECONDS = 120
@@ -74,12 +75,12 @@ class Client:
     login: ClassVar[str]  # and the one that signs in
     skills_folder: ClassVar[str] = ".agents/skills"
     is_confined: ClassVar[bool] = True  # whether toolhone can keep it from writing
+    own_servers: Sequence[str] = ()  # names that are taken, as by the user's settings
 
     def __init__(self, name: str, argument: str) -> None:
         self.name = name
         self.model = argument  # empty for the user's usual one
         self.version = ""
-        self.own_servers: Sequence[str] = ()  # of the user's settings, to be turned off
 
     async def inspect(self) -> None:
         """Learn what holds for every run. No model is called."""
@@ -120,6 +121,13 @@ class Client:
         if done.status != 0:
             raise self.failure(done.stderr or f"`{' '.join(arguments)}` gave no answer")
         return done.stdout
+
+    async def decoded(self, kind: type[_T], *arguments: str) -> _T:
+        """The part of a command's JSON that `kind` describes. The rest is not kept."""
+        try:
+            return msgspec.json.decode(await self.output(*arguments), type=kind)
+        except msgspec.DecodeError as error:
+            raise self.failure(f"`{' '.join(arguments)}` has an unknown form ({error})") from None
 
     @asynccontextmanager
     async def started(
@@ -165,6 +173,8 @@ class Client:
             return ToolhoneError(
                 "AUTH_FAILED", message, f"{self.login}, and run the command again."
             )
+        if re.search(r"(?i)\b429\b|rate.limit", said):
+            return ToolhoneError("RATE_LIMITED", message, "Try later, or lower --concurrency.")
         fix = f"Check that `{self.program}` works by itself, and is up to date."
         return ToolhoneError("AGENT_FAILED", message, fix)
 
@@ -181,6 +191,12 @@ def client_of(name: str) -> Client:
         )
     client: Client = import_module(f"{clients.__name__}.{kind}").CLIENT(name, argument.strip())
     return client
+
+
+def skill_at(path: object) -> str:
+    """To read a SKILL.md is to load that skill."""
+    file = Path(str(path))
+    return file.parent.name if file.name == "SKILL.md" else ""
 
 
 def scratch_folder() -> "tempfile.TemporaryDirectory[str]":

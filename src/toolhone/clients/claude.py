@@ -3,7 +3,15 @@
 import json
 from pathlib import Path
 
-from toolhone.clients.base import CALL_SECONDS, TOKEN_VARIABLE, Client, Job, Json, Transcript
+from toolhone.clients.base import (
+    CALL_SECONDS,
+    TOKEN_VARIABLE,
+    Client,
+    Job,
+    Json,
+    Transcript,
+    skill_at,
+)
 from toolhone.core.events import Usage
 from toolhone.core.text import show
 
@@ -22,6 +30,8 @@ class Claude(Client):
     install = "Install it with `npm install -g @anthropic-ai/claude-code`."
     login = "Run `claude auth login`"
     skills_folder = ".claude/skills"
+    # It keeps these names for itself, and leaves out a server that has one.
+    own_servers = ("workspace", "ide", "computer_use", "claude_in_chrome")
 
     def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
         # Reading inside its folder needs no permission, and `dontAsk` refuses the rest.
@@ -82,12 +92,7 @@ def _take_block(block: Json, job: Job, transcript: Transcript) -> None:
         transcript.words.append(block["text"])
     elif block["type"] == "tool_use" and not block["name"].startswith("mcp__"):
         given = block["input"]
-        skill = str(given.get("skill", "")).lstrip("/")
-        if (
-            block["name"] == "Read"
-            and (path := Path(str(given.get("file_path")))).name == "SKILL.md"
-        ):
-            skill = path.parent.name
+        skill = str(given.get("skill", "")).lstrip("/") or skill_at(given.get("file_path"))
         if skill in job.skills:
             transcript.on_skill(skill)
         else:

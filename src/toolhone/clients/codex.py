@@ -1,12 +1,12 @@
 """OpenAI's Codex, through `codex exec`."""
 
 import asyncio
-import json
 import os
 import re
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import tomlkit
 
 from toolhone.clients.base import CALL_SECONDS, TOKEN_VARIABLE, Client, Job, Json, Transcript
@@ -20,15 +20,21 @@ _OFF = (
 )  # fmt: skip
 
 
+class _Named(msgspec.Struct):
+    name: str
+
+
 class Codex(Client):
     program = "codex"
     install = "Install it with `npm install -g @openai/codex`."
     login = "Run `codex login`"
 
     async def inspect(self) -> None:
-        listing = self.output("mcp", "list", "--json", "-c", "features.plugins=false")
+        listing = self.decoded(
+            list[_Named], "mcp", "list", "--json", "-c", "features.plugins=false"
+        )
         _, listed = await asyncio.gather(super().inspect(), listing)
-        self.own_servers = [server["name"] for server in json.loads(listed)]
+        self.own_servers = [server.name for server in listed]
 
     def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
         servers: Json = {name: {"enabled": False} for name in self.own_servers}

@@ -6,12 +6,18 @@ import os
 import re
 from pathlib import Path
 
-from toolhone.clients.base import CALL_SECONDS, Client, Job, Json, Transcript
+import msgspec
+
+from toolhone.clients.base import CALL_SECONDS, Client, Job, Json, Transcript, skill_at
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Usage
 from toolhone.core.text import shorten, show
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
+
+
+class _Settings(msgspec.Struct):
+    mcp: dict[str, msgspec.Raw] = {}
 
 
 class Opencode(Client):
@@ -20,8 +26,9 @@ class Opencode(Client):
     login = "Run `opencode auth login`"
 
     async def inspect(self) -> None:
-        _, settings = await asyncio.gather(super().inspect(), self.output("debug", "config"))
-        self.own_servers = list(json.loads(settings).get("mcp", ()))
+        reading = self.decoded(_Settings, "debug", "config")  # in which it masks its keys
+        _, settings = await asyncio.gather(super().inspect(), reading)
+        self.own_servers = list(settings.mcp)
 
     def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
         # The last rule that matches wins, and an agent's rules come after the user's.
@@ -65,8 +72,9 @@ class Opencode(Client):
             transcript.words.append(part["text"])
         elif event["type"] == "tool_use":
             given = part["state"].get("input") or {}
-            if part["tool"] == "skill" and given.get("name") in job.skills:
-                transcript.on_skill(given["name"])
+            asked = {"skill": given.get("name"), "read": skill_at(given.get("filePath"))}
+            if (skill := asked.get(part["tool"])) and skill in job.skills:
+                transcript.on_skill(skill)
             elif part["tool"] not in _names(job):
                 transcript.notes.append(f"opencode used its {part['tool']}: {show(given, 300)}")
         elif event["type"] == "step_finish":

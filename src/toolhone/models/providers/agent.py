@@ -46,7 +46,7 @@ class AgentModel:
             raise ToolhoneError(
                 "NEEDS_CONSENT",
                 f"toolhone cannot keep {self.name} from changing files with its own tools.",
-                "Pass --allow-writes (to `run`, --yes), or use agent:codex, claude or opencode.",
+                "Pass --allow-writes, or use agent:codex, agent:claude or agent:opencode.",
             )
 
     @asynccontextmanager
