@@ -291,10 +291,10 @@ def test_inspect_has_the_calls_of_an_agent_that_was_used_as_a_tool(tmp_path):
 
     events = [
         begin("t", None, "tool"),
-        {"event": "tool", "id": "c", "span_id": "t", "function": "helper"},
+        {"event": "tool", "id": "c", "span_id": None, "function": "helper"},
         begin("h", "t", "agent"),
         begin("u", "h", "tool"),
-        {"event": "tool", "id": "d", "span_id": "u", "function": "get", "error": {"message": "no"}},
+        {"event": "tool", "id": "d", "span_id": "h", "function": "get", "error": {"message": "no"}},
     ]
     sample = {"id": 1, "messages": uses("helper"), "events": events}
     path = save(tmp_path / "l.json", {"eval": {}, "samples": [sample]})
@@ -336,7 +336,10 @@ CONVENTIONS = {
 @pytest.mark.parametrize("name", CONVENTIONS)
 def test_a_call_counts_once_in_whichever_spans_it_shows(tmp_path, name):
     printed = [
-        {"context": {"trace_id": "t", "span_id": str(n)}, "attributes": attributes}
+        {
+            "context": {"trace_id": str(n) if name == "numbered" else "t", "span_id": str(n)},
+            "attributes": attributes,
+        }
         for n, attributes in enumerate(CONVENTIONS[name])
     ]
     exported = [

@@ -41,7 +41,7 @@ def cover(cause: Cause) -> str:
         return f"Covered by {cause_name(cause)}. {cause.skill or cause.tool} says: {quote}"
     if cause.text:
         return f"Covered by {cause_name(cause)}: {quote}"
-    return f"Look at {cause_name(cause)}. It is empty, or needs --tools as the log lacks it."
+    return f"Look at {cause_name(cause)}. The log lacks its text, which --tools SOURCE supplies."
 
 
 def strength(suspect: Suspect) -> str:

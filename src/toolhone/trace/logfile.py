@@ -28,6 +28,7 @@ _CALL = rb"(?:tool|function|mcp)[_.-]?(?:call|use|invocation|request|execution)"
 _LOOKS_LIKE_CALL = re.compile(
     rb'(?i)"(?:type|kind|event|sessionUpdate)": ?"[\w.-]*(?:%b|_call|tool)"' % _CALL
     + rb'|"[a-z_]*%bs?": ?(?:\[ ?)?\{ ?"' % _CALL
+    + rb'|"(?:call_?id|tool_?name)": ?"'
 )
 
 T = TypeVar("T")

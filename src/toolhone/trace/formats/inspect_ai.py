@@ -101,11 +101,11 @@ def _events(sample: _Sample, model: str, file: LogFile, transcripts: Transcripts
 
 
 def _add_sub_agents(main: Agent, sample: _Sample) -> None:
-    """Add the calls that only `events` has: those of an agent that was used as a tool."""
+    """Add the calls that only `events` has: an inner agent's, and any that were cut out."""
     events = main.recorder.events
     holders = {call.id: event.id for event in events for call in event.calls}
     in_messages = Counter(call.id for event in events for call in event.calls)
-    agents: dict[str | None, Agent] = {}
+    agents: dict[str | None, Agent] = {None: main}
     for happening, outer in _tool_events(sample.events):
         call = call_of(str(happening.id), text_of(happening.function), happening.arguments)
         if in_messages[call.id]:
@@ -126,14 +126,17 @@ def _tool_events(
 ) -> Iterator[tuple[_Happening, str | None]]:
     """Each call, with the id of the call inside which it was made."""
     inside: dict[str | None, str | None] = {}  # by span
-    tool_spans = {str(h.id) for h in happenings if (h.event, h.type) == ("span_begin", "tool")}
+    opened: dict[str | None, str] = {}  # a tool's span, by its own id and by its parent's
     for happening in happenings:
         if happening.event == "span_begin":
-            inside[str(happening.id)] = inside.get(happening.parent_id, outer)
+            span = str(happening.id)
+            inside[span] = inside.get(happening.parent_id, outer)
+            if happening.type == "tool":
+                opened[span] = opened[happening.parent_id] = span
         elif happening.event == "tool":
             yield happening, inside.get(happening.span_id, outer)
-            if happening.span_id in tool_spans:  # the span is this call's own
-                inside[happening.span_id] = str(happening.id)
+            if own := opened.pop(happening.span_id, None):
+                inside[own] = str(happening.id)
             yield from _tool_events(happening.events, str(happening.id))
 
 

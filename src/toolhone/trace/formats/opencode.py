@@ -30,14 +30,14 @@ _BUILT_IN = frozenset({
 
 
 class _Tokens(msgspec.Struct):
-    input: int = 0
-    output: int = 0
-    reasoning: int = 0
-    cache: dict[str, int] = {}
+    input: int | None = None
+    output: int | None = None
+    reasoning: int | None = None
+    cache: dict[str, int | None] = {}
 
     def usage(self) -> Usage:
-        cached = self.cache.get("read", 0), self.cache.get("write", 0)
-        return Usage(self.input, self.output + self.reasoning, *cached)
+        cached = self.cache.get("read") or 0, self.cache.get("write") or 0
+        return Usage(self.input or 0, (self.output or 0) + (self.reasoning or 0), *cached)
 
 
 class _State(msgspec.Struct):
@@ -138,7 +138,7 @@ def _message(
     blocks: list[Block] = []
     for given in message.parts:
         for part in file.each([given], _Part):
-            if part.type == "tool" and part.state:
+            if part.tool and part.state:
                 blocks.append(call_of(part.call_id, part.tool, part.state.input))
                 used.append((part.call_id, part.state))
             elif part.text:

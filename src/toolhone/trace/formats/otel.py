@@ -5,8 +5,9 @@ A file holds OTLP JSON, one document or one a line, or spans as an SDK or Phoeni
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -121,7 +122,15 @@ class _Span:
     def has_usage(self) -> bool:
         return any(key.startswith(("gen_ai.usage.", "llm.token_count.")) for key in self.values)
 
-    def messages(self, side: str, older: str) -> list[_Message]:
+    @cached_property
+    def inputs(self) -> list[_Message]:
+        return self._messages("input", "prompt")
+
+    @cached_property
+    def outputs(self) -> list[_Message]:
+        return self._messages("output", "completion")[:1]  # the rest are other choices
+
+    def _messages(self, side: str, older: str) -> list[_Message]:
         """The `input` or `output`, from a list or from numbered attributes."""
         if listed := self.listed(f"{side}.messages"):
             return list(map(_listed_message, listed))
@@ -194,20 +203,33 @@ def recognises(row: Any) -> bool:
 
 def read(file: LogFile, transcripts: Transcripts) -> Iterator[list[Event]]:
     spans = _spans(file)
-    conversations = defaultdict(list)
-    for span in _steps(spans):
-        outer = reversed([span, *span.ancestors()])
-        named = (each.get("conversation.id", "session.id") for each in outer)
-        conversations[str(next(filter(None, named), span.raw.trace_id))].append(span)
     seen: set[str] = set()
     has_calls = False
-    for steps in conversations.values():
+    for steps in _conversations(spans):
         events = _Conversation(steps, seen).events
         has_calls = has_calls or any(event.calls for event in events)
         yield events
     for span in [] if has_calls else spans:  # in a convention that is not known here
         if span.get("tool.name", "tool_name") or span.get("traceloop.span.kind") == "tool":
             file.skip({"type": "tool"})
+
+
+def _conversations(spans: list[_Span]) -> Iterable[list[_Span]]:
+    """By their id, or else by trace. A trace that opens with another's result goes on from it."""
+    found: dict[str, list[_Span]] = {}
+    askers: dict[str, list[_Span]] = {}  # by the id of a call that has no result yet
+    for span in _steps(spans):
+        outer = reversed([span, *span.ancestors()])
+        named = next(filter(None, (s.get("conversation.id", "session.id") for s in outer)), None)
+        results = [call_id for message in span.inputs for call_id, _ in message.results]
+        earlier = [askers.pop(call_id) for call_id in results if call_id in askers]
+        steps = found.setdefault(
+            str(named or span.raw.trace_id), earlier[-1] if earlier and not named else []
+        )
+        steps.append(span)
+        blocks = (block for message in span.outputs for block in message.blocks)
+        askers |= {block.id: steps for block in blocks if isinstance(block, Call) and block.id}
+    return {id(steps): steps for steps in found.values()}.values()
 
 
 def _spans(file: LogFile) -> list[_Span]:
@@ -292,10 +314,10 @@ class _Conversation:
         )
         agent.setup.tools = agent.setup.tools or definitions_of(tools)
         system = _listed_message({"role": "system", "parts": span.listed("system_instructions")})
-        for place, message in enumerate([system, *span.messages("input", "prompt")]):
+        for place, message in enumerate([system, *span.inputs]):
             self._history(agent, place, message, began)
         event = self.responses[agent] = agent.add("assistant", time=ended or began)
-        for message in span.messages("output", "completion")[:1]:
+        for message in span.outputs:
             self._write(agent, event, message.blocks)
         event.usage = usage_with_cache(
             span.tokens("input_tokens", "prompt_tokens", "prompt"),
