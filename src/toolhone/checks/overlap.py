@@ -1,7 +1,6 @@
 """Which tools are worded alike: a cheap guess, for leads and to keep neighbours together."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import lru_cache
 
 from toolhone.checks.corpus import Corpus
@@ -45,20 +44,24 @@ _GENERAL = word_set("details detail info information data metadata")
 _MOST_SHARING = 40  # of the tools that share a word, only so many are compared: time stays linear
 
 
-@dataclass(frozen=True, eq=False)
 class Job:
     """What a tool's name and first sentence say that it does."""
 
-    read: Reading
-    verb: str  # its meaning, or else the first word of the description
-    named_verb: str  # as the name has it
-    nouns: frozenset[str]  # of the name
-    said: frozenset[str]  # those, and the words of the first sentence
-    takes: frozenset[str]
-
-    @property
-    def name(self) -> str:
-        return self.read.tool.name
+    def __init__(self, read: Reading) -> None:
+        self.read, self.name = read, read.tool.name
+        self.takes = frozenset(field.name for field in read.top)
+        opening = next(iter(sentences(read.description[:300])), "")
+        first = next(iter(words(opening[:80])), "")
+        self.named_verb = next((word for word in read.name if _meaning(word, _VERBS)), "")
+        told = (self.named_verb, *(terms(first) if has_cjk(first) else [first]))
+        # The verb's meaning, or else the first word of the description.
+        self.verb = next((verb for word in told if (verb := _meaning(word, _VERBS))), stem(first))
+        is_plural = read.name[-1:] != ("details",) and "".join(read.name).endswith("s")
+        if self.verb == "get" and is_plural:
+            self.verb = "list"
+        unversioned = read.name[:-2] if read.name[-2:-1] == ("v",) else read.name
+        self.nouns = _concepts(" ".join(set(unversioned) - _GENERAL - {self.named_verb}))
+        self.said = self.nouns | _concepts(opening) - {stem(first)}
 
     def likeness(self, other: "Job") -> float:
         return 2 * len(self.said & other.said) / (len(self.said) + len(other.said) or 1)
@@ -68,7 +71,7 @@ class Job:
 
 
 def jobs(corpus: Corpus) -> list[Job]:
-    return [_job(reading(tool, corpus)) for tool in corpus.tools if tool.name]
+    return [Job(reading(tool, corpus)) for tool in corpus.tools if tool.name]
 
 
 def closest(corpus: Corpus) -> dict[Job, list[Job]]:
@@ -134,20 +137,6 @@ def seem_the_same(a: Job, b: Job) -> bool:
     if a.verb == b.verb == "search" and by_one_id and not a.said & b.said:
         return True
     return bool(a.nouns and b.nouns) and a.nouns <= b.said and b.nouns <= a.said
-
-
-def _job(read: Reading) -> Job:
-    opening = next(iter(sentences(read.description[:300])), "")
-    named = next((word for word in read.name if _meaning(word, _VERBS)), "")
-    first = next(iter(words(opening)), "")
-    told = terms(first) if has_cjk(first) else [first]
-    verb = next((v for word in (named, *told) if (v := _meaning(word, _VERBS))), stem(first))
-    if verb == "get" and read.name[-1:] != ("details",) and "".join(read.name).endswith("s"):
-        verb = "list"  # `get_items`
-    unversioned = read.name[:-2] if read.name[-2:-1] == ("v",) else read.name
-    nouns = _concepts(" ".join(w for w in unversioned if w != named and w not in _GENERAL))
-    said = nouns | _concepts(opening) - {stem(first)}
-    return Job(read, verb, named, nouns, said, frozenset(field.name for field in read.top))
 
 
 def _concepts(text: str) -> frozenset[str]:

@@ -60,7 +60,7 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
         return []
     text = text[:1500]
     text = " ".join((text if text.isascii() else text.translate(_TO_ASCII)).split())
-    values = _values(text, name in CHOICE_NAMES)
+    values = list(_values(text, name in CHOICE_NAMES))
     is_open = len(values) < 2 or "..." in text or "…" in text or _OPEN.search(text)
     return [] if is_open else values
 
@@ -70,12 +70,14 @@ def has_cue(text: str) -> bool:
     return _CUE.search(text) is not None
 
 
+@lru_cache(maxsize=10_000)  # the tools of a list repeat their parameters
 def _values(text: str, is_choice: bool) -> list[str]:
     has_quotes = any(quote in text for quote in "`'\"")
-    cues = [found.end() for found in _CUE.scan(text.lower())]
+    lower = text.lower()
+    cues = [found.end() for found in _CUE.scan(lower)]
     anywhere = cues
     if is_choice or (has_quotes and (" or " in text or "|" in text)):
-        weak = re.finditer(_WEAK_CUE, text.lower())
+        weak = re.finditer(_WEAK_CUE, lower)
         openings = re.finditer(_OPENING, text[:100].partition(". ")[0])
         anywhere = [*cues, 0, *(found.end() for found in (*weak, *openings))]
     for value, starts in (

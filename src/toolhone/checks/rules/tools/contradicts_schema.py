@@ -56,14 +56,15 @@ def _need(field: Field, read: Reading) -> tuple[str, str] | None:
             return "is called required, but the schema is not", f"Add `{field.path}` to `required`"
         return None
     fix = f"Take `{field.path}` out of `required`"
-    told, name = re.sub("[`'\"]", "", read.plain), field.name.lower()
+    name = field.name.lower()
+    told = re.sub("[`'\"]", "", read.plain) if name in read.plain else ""
     # Further on, the text of an object or a list speaks of its keys.
     own = field.plain[:12] if field.is_a("object", "array") else field.plain
     if _OPTIONAL.search(own) or f" {name} is optional" in f" {told}":
         # A required parameter that takes null is how strict modes spell "optional".
         if not is_strict(read.tool) and not field.takes_null:
             return "is called optional, but the schema requires it", fix
-    elif not field.is_nested and not is_strict(read.tool):
+    elif told and not field.is_nested and not is_strict(read.tool):
         pairs = re.findall(r"(?:one of|either) (\w+) (?:or|and) (\w+)", told)
         required = {other.name.lower() for other in read.top if other.required}
         if any(name in pair and required.issuperset(pair) for pair in pairs):
