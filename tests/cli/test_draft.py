@@ -8,6 +8,7 @@ from tests.evals.helpers import SUITES, WALLET, run_suite, run_task
 from tests.mock_provider import MockProvider
 from tests.scripted import ScriptedModel, call
 from tests.support import EXAMPLES, TOOLHONE, invoke, invoke_json, tool, toolhone, toolhone_json
+from toolhone.agent.consent import Consent
 from toolhone.evals.matchers import matches
 from toolhone.evals.suite import read_suite
 
@@ -156,8 +157,16 @@ async def test_a_failed_run_becomes_a_task_that_starts_at_its_decision_point(tmp
     assert done.returncode == 0, done.stderr
 
     same, mended = ScriptedModel(slip), ScriptedModel(BALANCE)
-    assert not (await run_suite(suite, tmp_path / "same", same, allow_writes=True)).trials[0].passed
-    assert (await run_suite(suite, tmp_path / "mended", mended, allow_writes=True)).trials[0].passed
+    assert (
+        not (await run_suite(suite, tmp_path / "same", same, consent=Consent(everything=True)))
+        .trials[0]
+        .passed
+    )
+    assert (
+        (await run_suite(suite, tmp_path / "mended", mended, consent=Consent(everything=True)))
+        .trials[0]
+        .passed
+    )
     request, step, result = mended.prompts[0].history
     assert (request.text, step.calls[0].arguments) == ("Task 1", SEND.arguments)
     assert '"left":0.5' in result.results[0].text

@@ -59,7 +59,8 @@ finding whose quote is not there is dropped. `message` says in one sentence what
 _OF_TOOLS = {
     "noun": "tool",
     "use": "choose and call",
-    "harm": "pick the wrong tool, send wrong arguments, waste calls or do harm",
+    "harm": "pick the wrong tool, choose among needless ones, send wrong arguments, waste calls "
+    "or do harm",
     "edit": 'Where you are sure of the new text, add it as `edit`:\n{"description": "...", '
     '"parameters": {"NAME": {"description": "...", "enum": [...]}}}, with only the keys that '
     "change. Give each text at most one edit, which covers all its faults.",
