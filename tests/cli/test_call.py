@@ -33,7 +33,7 @@ def test_a_servers_text_cannot_steer_the_terminal():
     [
         (["get_prize"], "UNKNOWN_TOOL"),
         (["get_price", "tea"], "USAGE"),
-        (["get_price", "--env=A=b"], "USAGE"),
+        (["get_price", "--header=A: b"], "USAGE"),
         (["get_price", "item:=tea"], "USAGE"),
     ],
 )

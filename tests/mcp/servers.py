@@ -2,8 +2,10 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -52,3 +54,21 @@ def survivors(pid_file):
             if process.status() != psutil.STATUS_ZOMBIE and psutil.wait_procs([process], 2)[1]:
                 alive += [pid] * (process.status() != psutil.STATUS_ZOMBIE)
     return alive
+
+
+@contextmanager
+def hosted(make_app):
+    """The address of an ASGI app on loopback, in a thread. `make_app` is given that address."""
+    import uvicorn
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        base = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        config = uvicorn.Config(make_app(base), log_config=None, timeout_graceful_shutdown=1)
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield base
+        finally:
+            server.should_exit = True
+            thread.join(10)

@@ -11,7 +11,7 @@ from toolhone.mcp.address import Address
         ["--api-key", "SECRET"],
         ["--password=SECRET"],
         ["-e", "GITHUB_PAT=SECRET-4711"],
-        ["--env=MY_SETTING=SECRET-4711"],
+        ["--env", "MY_SETTING=SECRET-4711"],
         ["--header", "Authorization: Bearer SECRET"],
         ["postgres://me:SECRET@db/shop"],
         ["--url=https://host/mcp?anything=SECRET-4711"],

@@ -58,6 +58,8 @@ class Connection:
         self._skips_discover = self._has_started = self._timed_out = False
         self._opening = asyncio.Lock()
         self._listeners: dict[object, progress.Listener] = {}
+        self._listening: asyncio.Task[Any] | None = None
+        self._acknowledged = asyncio.Event()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def __aenter__(self) -> Self:
@@ -154,13 +156,20 @@ class Connection:
     async def _greet(self, link: Link) -> Greeting:
         greeting = await greet(link, self._numbers, try_modern=not self._skips_discover)
         if greeting.envelope and object_at(greeting.capabilities, "tools").get("listChanged"):
-            self._listen(link, greeting, {"toolsListChanged": True})
+            await self._listen(link, greeting, {"toolsListChanged": True})
         return greeting
 
-    def _listen(self, link: Link, greeting: Greeting, wanted: Json) -> "asyncio.Task[Any]":
+    async def _listen(self, link: Link, greeting: Greeting, wanted: Json) -> None:
         """In the modern era, a server tells of changes only when it is asked to."""
+        if self._listening:
+            self._listening.cancel()
+        self._acknowledged.clear()
         params = greeting.stamped({"notifications": wanted})
-        return self._spawn(link.request(next(self._numbers), "subscriptions/listen", params))
+        self._listening = self._spawn(
+            link.request(next(self._numbers), "subscriptions/listen", params)
+        )
+        answers = [self._listening, self._spawn(self._acknowledged.wait())]
+        await asyncio.wait(answers, timeout=1, return_when=asyncio.FIRST_COMPLETED)
 
     def _spawn(self, work: Coroutine[Any, Any, object]) -> "asyncio.Task[Any]":
         def forget(task: asyncio.Task[Any]) -> None:
@@ -176,7 +185,10 @@ class Connection:
     def _hear(self, message: Json, related: int | None) -> None:
         if message["method"] == "notifications/tools/list_changed":
             self._list_changes += 1
-        self._attend(message, related)
+        if self._listening and message["method"] == "notifications/subscriptions/acknowledged":
+            self._acknowledged.set()
+        else:
+            self._attend(message, related)
 
     def _attend(self, message: Json, related: int | None) -> None:
         """A request or a notification from the server."""

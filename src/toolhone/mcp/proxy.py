@@ -84,6 +84,8 @@ class Proxy:
     def _client_of(self, ctx: Context) -> "_Client | None":
         connection, over_http = ctx.session._connection, ctx.request is not None
         if is_modern(ctx):
+            if ctx.method == "initialize":
+                return None
             if over_http and not self.knows_modern:
                 raise MCPError(
                     METHOD_NOT_FOUND,

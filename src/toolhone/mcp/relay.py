@@ -1,6 +1,9 @@
 """A connection that is made for one client, and passes on whatever either side says."""
 
 import asyncio
+import logging
+import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -10,6 +13,7 @@ from typing import Any
 from mcp.shared.dispatcher import Outbound
 from mcp.shared.exceptions import MCPError, NoBackChannelError
 
+from toolhone.core.text import show
 from toolhone.core.tools import ToolResult
 from toolhone.mcp.connection import Connection, result_of
 from toolhone.mcp.greeting import Greeting, discover, shake_hands
@@ -34,6 +38,8 @@ ROOTS_SECONDS = 5
 SETTLE_SECONDS = 0.2  # a server does not say when it has applied the roots
 
 _SETTINGS = ("logging/setLevel", "resources/subscribe", "resources/unsubscribe")
+
+_log = logging.getLogger("toolhone.serve.upstream")
 
 
 class Channel:
@@ -101,7 +107,7 @@ class Relay(Connection):
         self._has_channel = asyncio.Event()
         self._asked: dict[Any, asyncio.Task[Any]] = {}  # the server's requests, by their ids
         self._settings: dict[str, tuple[str, Json]] = {}  # to repeat after a restart
-        self._listening: asyncio.Task[Any] | None = None
+        self._abandoned_at = -math.inf
         self._uses_roots, self._has_roots = False, asyncio.Event()
         self._has_roots.set()
 
@@ -136,7 +142,7 @@ class Relay(Connection):
         if is_setting:
             self._settings[str(object_at(params).get("uri", ""))] = method, object_at(params)
             if is_ours and self._link:
-                self._apply_settings(self._link, self.greeting)
+                await self._apply_settings(self._link, self.greeting)
         return reply
 
     async def _call(self, params: Json) -> ToolResult:
@@ -178,7 +184,12 @@ class Relay(Connection):
             meta = {key: value for key, value in meta.items() if not key.startswith(RESERVED)}
         if meta or "_meta" in object_at(params):
             params = object_at(params) | {"_meta": meta}
-        reply = await super()._exchange(link, number, method, params)
+        try:
+            reply = await super()._exchange(link, number, method, params)
+        except asyncio.CancelledError:
+            if LOG_LEVEL in meta and method != "subscriptions/listen":
+                self._abandoned_at = time.monotonic()  # the server may go on logging for it
+            raise
         if self.greeting.envelope:
             reply = await self._with_input(link, method, object_at(params), reply)
         return COMPLETE | reply if is_old_server else reply
@@ -227,10 +238,10 @@ class Relay(Connection):
             "capabilities": greeting.capabilities,
             "serverInfo": {"name": "toolhone", "version": ""} | greeting.server,
         } | ({"instructions": greeting.instructions} if greeting.instructions else {})
-        self._apply_settings(link, greeting)
+        await self._apply_settings(link, greeting)
         return greeting
 
-    def _apply_settings(self, link: Link, greeting: Greeting) -> None:
+    async def _apply_settings(self, link: Link, greeting: Greeting) -> None:
         """What an older client has set, in a modern server's terms."""
         _, logging_params = self._settings.get("", ("", {}))
         greeting.envelope[LOG_LEVEL] = logging_params.get("level", "debug")
@@ -241,9 +252,8 @@ class Relay(Connection):
         }
         if uris := [uri for uri, (how, _) in self._settings.items() if how.endswith("/subscribe")]:
             wanted["resourceSubscriptions"] = uris
-        if self._listening:
-            self._listening.cancel()
-        self._listening = self._listen(link, greeting, wanted) if wanted else None
+        if wanted or self._listening:
+            await self._listen(link, greeting, wanted)
 
     def _attend(self, message: Json, related: int | None) -> None:
         method, params = message["method"], message.get("params")
@@ -260,8 +270,10 @@ class Relay(Connection):
                 self._asked[object_at(params)["requestId"]].cancel()
         elif exchange:
             exchange.channel.notify(method, _in_clients_terms(params, exchange))
-        elif not self._shared and method != "notifications/subscriptions/acknowledged":
+        elif not self._shared:
             self._standalone.notify(method, params)
+        elif method == "notifications/message":
+            _log.info("%s", self.address.mask(show(object_at(params).get("data"), 2000)))
         return None
 
     def _exchange_of(self, method: str, params: Json, related: int | None) -> Exchange | None:
@@ -277,8 +289,13 @@ class Relay(Connection):
         # Nothing on stdio says which request it is of.
         asking = [each for each in active if each.method != "subscriptions/listen"]
         if self._shared:
-            asking = [each for each in asking if LOG_LEVEL in each.meta]
-            return asking[0] if len(asking) == 1 and method == "notifications/message" else None
+            is_alone = (
+                len(asking) == 1 and time.monotonic() - self._abandoned_at > self.call_timeout
+            )
+            is_wanted = (
+                is_alone and method == "notifications/message" and LOG_LEVEL in asking[0].meta
+            )
+            return asking[0] if is_wanted else None
         return asking[-1] if asking else None
 
     async def _answer(self, asked: Json, exchange: Exchange | None, link: Link | None) -> None:

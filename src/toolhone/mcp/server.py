@@ -109,8 +109,7 @@ def wire_result(result: ToolResult, modern: bool) -> Json:
     reply: Json = {
         "content": list(map(_block, result.content)),
         "isError": result.is_error,
-        "resultType": "complete",
-    }
+    } | ({"resultType": "complete"} if modern else {})
     if isinstance(result.data, dict) or (modern and result.data is not None):
         reply["structuredContent"] = result.data
     elif result.data is not None and not result.content:  # the older era has only objects
