@@ -77,7 +77,8 @@ async def test_a_folder_offers_descriptions_and_loads_bodies_and_references_on_d
     run = await Shop().run(model, skills=[tmp_path])
     first = str(provider_of("openai:m").request(model.prompts[0]))
     assert "brew: Use for tea." in first and "Knead" not in first and "Read references" not in first
-    assert model.prompts[1].attachment == '<skill name="brew">\nRead references/tea.md.\n</skill>'
+    assert model.prompts[1].attachment.startswith('<skill name="brew">\nRead references/tea.md.\n')
+    assert f"folder is {tmp_path / 'brew'}." in model.prompts[1].attachment
     assert [r.code or r.text for r in results(run)[1:]] == [
         "Three minutes.",
         "NOT_FOUND",

@@ -65,6 +65,7 @@ def test_short_and_plain_settings_are_no_secrets():
 def test_a_commands_words_can_hold_secrets():
     words = ["srv", "--token", "madeup77", "--db=x://a:pw1234@h", "-e", "SHOP=made-up-9", "-v"]
     assert secrets_given({}, words) == {"madeup77", "pw1234", "made-up-9"}
+    assert secrets_given({}, ["docker", "--env=SHOP=made-up-9"]) == {"made-up-9"}
 
 
 def test_only_variables_that_look_secret_are_masked(monkeypatch):

@@ -12,7 +12,7 @@ SUITES = EXAMPLES / "suites"
 WALLET = f"{SUITES / 'wallet.py'}:tools"
 
 
-def write_suite(folder, *tasks, **shared):
+def write_suite(folder, /, *tasks, **shared):
     """Tasks get an id and a prompt unless they have one, and the suite gets the wallet's tools."""
     filled = [{"id": f"t{n}", "prompt": f"Task {n}"} | task for n, task in enumerate(tasks, 1)]
     path = folder / "suite.yaml"

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.needs("the cluster extra")
 def job(tmp_path):
     suite = read_suite(write_suite(tmp_path, {"expect": {"answer": "Yes."}}))
     with MockProvider("Yes.") as mock:
-        yield Job(suite.tasks[0], 1, suite.folder, Settings(model="openai:m", base_url=mock.url))
+        yield Job(suite.tasks[0], 1, suite.path, Settings(model="openai:m", base_url=mock.url))
 
 
 def scheduler():

@@ -21,6 +21,7 @@ class RunOptions:
     skills: Sequence[Path] = ()  # one skill is active; the skills in a folder of them are offered
     offered_skills: Sequence[Path] = ()  # offered, even where a path is one skill
     skill_texts: Mapping[str, str] = field(default_factory=dict)  # by name, in place of its file
+    skill_copies: Mapping[str, Path] = field(default_factory=dict)  # by name, within `workdir`
     skill_placement: Literal["end", "system"] = "end"
 
     # The budget, which sub-agents share.

@@ -18,13 +18,24 @@ Note = Callable[[str], object]
 class LiveSkill:
     """A skill's file, and the last version of it that was whole."""
 
-    def __init__(self, skill: Skill, replacement: str | None = None) -> None:
+    def __init__(self, skill: Skill, options: RunOptions) -> None:
+        replacement, copy = (
+            options.skill_texts.get(skill.name),
+            options.skill_copies.get(skill.name),
+        )
         self.name = skill.name  # it stays, so that a rename does not make a second skill
         self._pinned = replacement is not None
         skill = skill if replacement is None else parse_skill(replacement, skill.path)
         self.description = skill.description
-        self.folder = skill.folder
+        self.origin, self.folder = skill.folder, copy or skill.folder
         self._good = skill
+        # Relative in a trial, so that every trial's request is the same.
+        shown = (
+            copy.relative_to(options.workdir)
+            if copy and options.workdir
+            else self.folder.absolute()
+        )
+        self._place = shown.as_posix() if self.files() else ""
         self._bytes = b""
         self._fault = ""
 
@@ -36,7 +47,11 @@ class LiveSkill:
         self._fault = fault
         skill = self._good
         version = hashlib.sha256(skill.text.encode()).hexdigest()[:12]
-        return SkillText(self.name, version, str(skill.path), skill.body, skill.body_line)
+        text = skill.body
+        if self._place:
+            text = text.replace("${CLAUDE_SKILL_DIR}", self._place).rstrip()
+            text += f"\n\nThis skill's folder is {self._place}. Its own paths start there.\n"
+        return SkillText(self.name, version, str(skill.path), text, skill.body_line)
 
     def files(self) -> list[str]:
         """What lies beside a SKILL.md. Hidden files and links to elsewhere are not the skill's."""
@@ -44,8 +59,8 @@ class LiveSkill:
             return []
         root = self.folder.resolve()
         found = (p for p in walk(self.folder) if p.resolve().is_relative_to(root))
-        names = (p.relative_to(self.folder).as_posix() for p in found if p != self._good.path)
-        return [name for name in names if "/." not in f"/{name}"]
+        names = (p.relative_to(self.folder).as_posix() for p in found)
+        return [name for name in names if name != self._good.path.name and "/." not in f"/{name}"]
 
     def _reload(self) -> str:
         try:
@@ -96,11 +111,11 @@ def open_skills(options: RunOptions, note: Note) -> Skills:
 
 
 def _add(group: dict[str, LiveSkill], skill: Skill, options: RunOptions) -> None:
-    first = group.setdefault(skill.name, LiveSkill(skill, options.skill_texts.get(skill.name)))
-    if first.folder.resolve() != skill.folder.resolve():
+    first = group.setdefault(skill.name, LiveSkill(skill, options))
+    if first.origin.resolve() != skill.folder.resolve():
         raise ToolhoneError(
             "BAD_SKILL",
-            f"Two skills are named `{skill.name}`: in {first.folder} and in {skill.folder}.",
+            f"Two skills are named `{skill.name}`: in {first.origin} and in {skill.folder}.",
             "Rename one, or leave it out.",
         )
 
@@ -108,7 +123,7 @@ def _add(group: dict[str, LiveSkill], skill: Skill, options: RunOptions) -> None
 def _whole(path: Path) -> Skill:
     skill = read_skill(path)
     if fault := _fault(skill, had_frontmatter=False):
-        raise ToolhoneError("BAD_SKILL", fault, f"`toolhone check {path}` says how to mend it.")
+        raise ToolhoneError("BAD_SKILL", fault, f"`toolhone check {path}` says how to fix it.")
     return skill
 
 

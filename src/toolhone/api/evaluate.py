@@ -42,6 +42,7 @@ def evaluate(
     tasks: Sequence[str] = (),
     tags: Sequence[str] = (),
     tools: SourceLike | None = None,
+    skills: Sequence[PathLike] = (),
     overlay: PathLike | None = None,
     judge: str | None = None,
     temperature: float | None = None,
@@ -86,7 +87,9 @@ def evaluate(
         consent=Consent(allow_writes),
     )
     ids, marks = ([given] if isinstance(given, str) else given for given in (tasks, tags))
-    plan = prepare(suite, settings, ids, marks)
+    plan = prepare(
+        suite, settings, ids, marks, [skills] if isinstance(skills, str | os.PathLike) else skills
+    )
     schedule = Schedule(
         trials=trials, concurrency=concurrency, max_tokens=max_tokens, scheduler=scheduler
     )
@@ -102,13 +105,17 @@ def compare(a: EvalResults | PathLike, b: EvalResults | PathLike) -> Comparison:
 
 
 def prepare(
-    suite: PathLike, settings: Settings, tasks: Sequence[str] = (), tags: Sequence[str] = ()
+    suite: PathLike,
+    settings: Settings,
+    tasks: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    skills: Sequence[PathLike] = (),
 ) -> Plan:
     """Read the suite and check it against its tools. No model is opened.
 
     The trials of a server that does not start will be harness errors: see `require_servers`.
     """
-    chosen = read_suite(Path(suite)).select(tasks, tags)
+    chosen = read_suite(Path(suite), list(map(Path, skills))).select(tasks, tags)
     for name in filter(None, (settings.model, settings.judge)):
         provider_of(name)
     return run_sync(make_plan(chosen, settings))
@@ -128,9 +135,9 @@ def overlay_given(path: PathLike | None) -> "Overlay | None":
     return Overlay.read(Path(path))
 
 
-def require_unfinished(folder: Path) -> None:
+def require_unfinished(folder: Path, parts: Sequence[Path] = ()) -> None:
     """Not all that decides a result can be seen, so an old result never stands for a new one."""
-    if is_finished(folder):
+    if is_finished(folder) or (parts and all(map(is_finished, parts))):
         raise ToolhoneError(
             "RESULTS_DIFFER",
             f"{folder} holds a finished run, which says nothing of the tools as they are now.",

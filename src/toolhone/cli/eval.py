@@ -12,18 +12,28 @@ from toolhone.cli.suites import takes_settings, with_consent
 from toolhone.core.errors import ToolhoneError
 
 if TYPE_CHECKING:
+    from toolhone.evals.arms import Arm
     from toolhone.evals.plan import Plan
     from toolhone.evals.results import EvalResults
     from toolhone.evals.settings import Settings
+    from toolhone.report.arms import Runs
 
 
 @click.command(cls=options.TakesServerCommand)
 @click.argument("suite", type=options.PATH)
-@options.model_options
+@options.several_models_options
 @options.suite_options
 @options.request_options
 @options.placement_option
 @click.option("--task", "tasks", multiple=True, metavar="ID", help="Run this task. Repeatable.")
+@click.option(
+    "--skill",
+    "skills",
+    type=options.PATH,
+    multiple=True,
+    help="Use this skill in place of the suite's. Repeatable.",
+)
+@click.option("--without-skills", is_flag=True, help="Also run without the skills, and compare.")
 @options.overlay_option
 @click.option("--dry-run", is_flag=True, help="Check the suite and estimate tokens. Call no model.")
 @click.option(
@@ -43,6 +53,9 @@ if TYPE_CHECKING:
 def command(
     suite: Path,
     settings: "Settings",
+    models: tuple[str, ...],
+    skills: tuple[Path, ...],
+    without_skills: bool,
     tasks: tuple[str, ...],
     tags: tuple[str, ...],
     seed: int | None,
@@ -62,35 +75,40 @@ def command(
     \b
     Example:
       toolhone eval suite.yaml --out results/before
+      toolhone eval my-skill --without-skills --model agent:codex --model agent:claude
     """
     from toolhone.api import evaluate as api
+    from toolhone.evals.arms import arms_of
     from toolhone.evals.runner import Schedule
     from toolhone.mcp.divert import diverted_stdout
 
+    models = models or (settings.model,)
+    settings = replace(settings, model=models[0], seed=seed)
     with diverted_stdout():  # what tools and graders print is not our output
-        plan = api.prepare(suite, replace(settings, seed=seed), tasks, tags)
-    if (no_key := _missing_key(plan)) or dry_run:
-        plan.require_servers()
-        return _dry_run(plan, trials, output_format, None if dry_run else no_key)
+        plan = api.prepare(suite, settings, tasks, tags, skills)
     folder = out or api.new_folder(plan)
-    api.require_unfinished(folder)
-    plan = with_consent(plan)
-    try:
-        with diverted_stdout(), progress("Trials") as advance:
-            schedule = Schedule(
-                trials=trials,
-                concurrency=concurrency,
-                max_tokens=max_tokens,
-                scheduler=scheduler,
-                on_progress=advance,
-            )
-            results = api.execute(plan, folder, schedule)
-    except KeyboardInterrupt:
-        if (folder / api.REPORT).exists():
-            say(f"Report: {folder / api.REPORT}")
-        say(f"Finished trials are kept. To resume: {_resume(folder)}")
-        raise
-    return _report(plan, results, min_pass, output_format)
+    arms = arms_of(plan, models, without_skills, folder)
+    if (no_key := _missing_key(arms)) or dry_run:
+        plan.require_servers()
+        return _dry_run(arms, trials, output_format, None if dry_run else no_key)
+    api.require_unfinished(folder, [arm.folder for arm in arms])
+    arms = arms_of(with_consent(plan), models, without_skills, folder)
+    schedule = Schedule(
+        trials=trials, concurrency=concurrency, max_tokens=max_tokens, scheduler=scheduler
+    )
+    runs = []
+    for arm in arms:
+        label = "Trials" if len(arms) == 1 else f"Trials on {arm.name}"
+        try:
+            with diverted_stdout(), progress(label) as advance:
+                watched = replace(schedule, on_progress=advance)
+                runs.append((arm, api.execute(arm.plan, arm.folder, watched)))
+        except KeyboardInterrupt:
+            if (report := arm.folder / api.REPORT).exists():
+                say(f"Report: {report}")
+            say(f"Finished trials are kept. To resume: {_resume(folder)}")
+            raise
+    return _report(runs, min_pass, output_format, _resume(folder))
 
 
 def _resume(folder: Path) -> str:
@@ -99,11 +117,12 @@ def _resume(folder: Path) -> str:
     return again("--out", str(folder), without=["out"])
 
 
-def _missing_key(plan: "Plan") -> ToolhoneError | None:
+def _missing_key(arms: "list[Arm]") -> ToolhoneError | None:
     from toolhone.models.registry import check_model
 
     try:
-        check_model(plan.settings.model, plan.settings.base_url)
+        for arm in arms:
+            check_model(arm.plan.settings.model, arm.plan.settings.base_url)
     except ToolhoneError as error:
         if error.code != "MISSING_KEY":
             raise
@@ -111,40 +130,46 @@ def _missing_key(plan: "Plan") -> ToolhoneError | None:
     return None
 
 
-def _dry_run(plan: "Plan", trials: int, output_format: str, no_key: ToolhoneError | None) -> int:
+def _dry_run(
+    arms: "list[Arm]", trials: int, output_format: str, no_key: ToolhoneError | None
+) -> int:
     from toolhone.cli.typed import again
     from toolhone.core.text import printable
     from toolhone.report.eval import dry_run_json, dry_run_text
 
     if output_format == "json":
-        return _emit_json(dry_run_json(plan, trials), no_key)
-    emit(dry_run_text(plan, trials))
+        return _emit_json(dry_run_json([arm.plan for arm in arms], trials), no_key)
+    emit(dry_run_text({arm.name: arm.plan for arm in arms}, trials))
     if no_key:
         raise no_key
     emit(printable(f"Next: {again(without=['dry_run'])}"))
     return 0
 
 
-def _report(
-    plan: "Plan", results: "EvalResults", min_pass: float | None, output_format: str
-) -> int:
+def _report(runs: "Runs", min_pass: float | None, output_format: str, resume: str) -> int:
+    from toolhone.report.arms import arms_json, arms_text
     from toolhone.report.eval import eval_text, gate_failure
     from toolhone.report.junit import junit_xml
 
-    error = None if results.summary.trials else _nothing_graded(plan, results)
+    empty = (_nothing_graded(arm.plan, run) for arm, run in runs if not run.summary.trials)
+    error, only = next(empty, None), runs[0][1] if len(runs) == 1 else None
+    gated = {arm.name: run for arm, run in runs if arm.has_skills}  # the others are meant to fail
     if output_format == "json":
-        if _emit_json(results.to_json(), error):
+        if _emit_json(only.to_json() if only else arms_json(runs), error):
             return 2
     elif output_format == "junit":
-        emit(junit_xml(results))
+        emit(junit_xml(*gated.values()))
     else:
-        emit(eval_text(results, wants_colour(), _resume(results.folder)))
+        colour = wants_colour()
+        emit(eval_text(only, colour, resume) if only else arms_text(runs, colour, resume))
     if error:
         raise error
-    if min_pass is not None and (why := gate_failure(results, min_pass)):
-        say(why)
-        return 1
-    return 0
+    status = 0
+    for name, run in gated.items():
+        if min_pass is not None and (why := gate_failure(run, min_pass)):
+            say(why if only else f"{name}: {why}")
+            status = 1
+    return status
 
 
 def _nothing_graded(plan: "Plan", results: "EvalResults") -> ToolhoneError:

@@ -127,17 +127,19 @@ connection_options = together(
         help="How long to wait for a server.  [default: 30]",
     ),
 )
-model_options = together(
+_base_url_option = click.option(
+    "--base-url", metavar="URL", help="Reach the model here. Its key, if any, is TOOLHONE_API_KEY."
+)
+model_options = together(click.option("--model", metavar="MODEL", help=_MODELS), _base_url_option)
+several_models_options = together(
     click.option(
         "--model",
+        "models",
+        multiple=True,
         metavar="MODEL",
-        help=_MODELS,
+        help=f"{_MODELS} Repeat it to see several side by side.",
     ),
-    click.option(
-        "--base-url",
-        metavar="URL",
-        help="Reach the model here. Its key, if any, is TOOLHONE_API_KEY.",
-    ),
+    _base_url_option,
 )
 request_options = together(
     click.option("--temperature", type=click.FloatRange(0, 2), metavar="T", help="0 is greedy."),

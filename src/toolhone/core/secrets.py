@@ -89,6 +89,8 @@ def secrets_given(named: Mapping[str, str], target: Iterable[str] = ()) -> set[s
     found = {secret for text in target for secret in _in_urls(text)}
     pairs = list(named.items())
     for before, word in pairwise(["", *target]):
+        if word.startswith(("--env=", "--header=")):
+            before, _, word = word.partition("=")
         is_option = before.startswith("-") and "=" not in before and not word.startswith("-")
         if (is_option and is_secret_name(before)) or _OPAQUE.fullmatch(word):
             found.add(word)

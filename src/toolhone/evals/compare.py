@@ -103,6 +103,7 @@ def _warnings(a: EvalResults, b: EvalResults, paired: set[str]) -> list[str]:
         )
     marks = a.run.fingerprints, b.run.fingerprints
     changed = [part for part in marks[0] if marks[0][part] != marks[1].get(part)]
+    changed = [part for part in changed if part != "agent" or "model" not in changed]
     if len(changed) > 1:
         found.append(f"The {listing(changed)} changed, so any of them may be the cause.")
     elif changed == ["suite"] and not left:

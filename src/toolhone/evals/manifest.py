@@ -21,7 +21,7 @@ from toolhone.sources import Source
 _BEARS_ON_CHOICE = (Category.OVERLAP, Category.GRANULARITY, Category.DESCRIPTION, Category.NAMING)
 
 
-def manifest_of(plan: Plan, trials: int) -> Manifest:
+def manifest_of(plan: Plan, trials: int, agent_version: str | None) -> Manifest:
     suite, mask = plan.suite, Masker(plan.secrets)
     return Manifest(
         toolhone=__version__,
@@ -29,10 +29,15 @@ def manifest_of(plan: Plan, trials: int) -> Manifest:
         model=plan.settings.model,
         trials=trials,
         git_commit=_git_commit(suite.folder),
-        fingerprints=fingerprints(plan),
+        agent_version=agent_version,
+        fingerprints=fingerprints(plan)
+        | ({"agent": _digest(agent_version)} if agent_version else {}),
         price=suite.price(plan.settings.model),
         warnings=mask(plan.warnings),
-        tasks={t.id: TaskInfo(mask(t.prompt), t.tags, bool(t.expect.rubric)) for t in suite.tasks},
+        tasks={
+            t.id: TaskInfo(mask(t.prompt), t.tags, bool(t.expect.rubric), t.expect.skill)
+            for t in suite.tasks
+        },
     )
 
 
@@ -44,7 +49,13 @@ def fingerprints(plan: Plan) -> dict[str, str]:
     overlay = chosen.overlay.data if chosen.overlay else None
     model = (chosen.model, chosen.base_url, chosen.judge, chosen.temperature, chosen.seed)
     return {
-        "suite": _digest([tasks, files_digest(suite.folder / name for name in graders)]),
+        "suite": _digest(
+            [
+                tasks,
+                [plan.copied[task.id] for task in tasks],
+                files_digest(suite.folder / name for name in graders),
+            ]
+        ),
         "tools": _digest([list(tools.values()), overlay]),
         "skills": _digest([list(_skills(plan)), dict(chosen.skill_texts), chosen.skill_placement]),
         "model": _digest([*model, chosen.thinking, chosen.max_output_tokens]),

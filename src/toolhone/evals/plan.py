@@ -1,6 +1,5 @@
 """Before a model is called: list the tools, and check the suite against them."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,16 +7,17 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from toolhone.agent.skills import Skills, open_skills
 from toolhone.core.documents import Pointer
 from toolhone.core.effects import only_reads
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import write_atomic
 from toolhone.core.text import listing, plural
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import ToolSource, ToolSpec, compact_json
 from toolhone.core.validation import refuse
-from toolhone.evals.folders import code_digest
+from toolhone.evals.folders import CODE, code_digest, files_digest, source_in, starting_files
 from toolhone.evals.graders import grader
 from toolhone.evals.mistakes import mistakes_beside
 from toolhone.evals.settings import (
@@ -30,7 +30,7 @@ from toolhone.evals.settings import (
 )
 from toolhone.evals.suite import BAD_SUITE, FIX, Suite
 from toolhone.evals.tasks import MODEL_WRITTEN, TO_WRITE, Task
-from toolhone.evals.trial import Job, options_of
+from toolhone.evals.trial import Job, options_of, trial_folder
 from toolhone.sources import Source, open_source
 from toolhone.sources.opening import outside_data
 
@@ -76,6 +76,7 @@ class Plan:
     settings: Settings
     tools: dict[str, Listing]  # by task
     skills: dict[str, Skills]  # by task
+    copied: dict[str, str]  # by task, a digest of the files that it starts from
 
     @property
     def listings(self) -> list[Listing]:
@@ -139,6 +140,11 @@ class Plan:
                 f"Trials share {listing(outside)}: what a tool changes there is real, and is not "
                 "reset. Name a copy, or a path that does not exist, which is new in each trial."
             )
+        if stranded := sum(map(self._cannot_run_scripts, tasks)):
+            found.append(
+                f"{plural(stranded, 'task has', 'tasks have')} a skill with scripts, and no tool "
+                "to run them. Add `tools: kit:workspace?shell`."
+            )
         if written := sum(MODEL_WRITTEN in task.tags for task in tasks):
             found.append(f"{plural(written, 'task is', 'tasks are')} {MODEL_WRITTEN}.")
         if blank := sum(task.prompt.startswith(TO_WRITE) for task in tasks):
@@ -153,13 +159,33 @@ class Plan:
     def _may_write(self, tools: Listing) -> bool:
         return not set(tools.writing).isdisjoint(self.writes.allowed + self.writes.needed)
 
+    def _cannot_run_scripts(self, task: Task) -> bool:
+        if self.tools[task.id].source or not structs.replace(task.expect, skill=None).verifies:
+            return False
+        skills = self.skills[task.id].known.values()
+        return any(name.endswith(CODE) for skill in skills for name in skill.files())
+
+    def agent_runs(self, trials: int) -> int:
+        """How often a coding agent would be started, as the agent or as the judge."""
+        tasks, chosen = self.suite.tasks, self.settings
+        runs = len(tasks) if chosen.model.startswith("agent:") else 0
+        if (chosen.judge or chosen.model).startswith("agent:"):
+            runs += sum(bool(task.expect.rubric) for task in tasks)
+        return runs * trials
+
     def _outside_data(self) -> list[str]:
         found: dict[str, None] = {}
         for each in filter(self._may_write, self.listings):
             tasks = (task for task in self.suite.tasks if self.tools[task.id] is each)
-            for files in {tuple(task.files) for task in tasks}:
+            for folder, files in {(task.folder, tuple(task.files)) for task in tasks}:
                 if isinstance(each.source, Source):
-                    found |= dict.fromkeys(outside_data(each.source, files))
+                    names = outside_data(each.source, files)
+                    copied = self.suite.folder / folder
+                    found |= {
+                        n: None
+                        for n in names
+                        if not folder or Path(n).anchor or not (copied / n).exists()
+                    }
         return list(found)
 
     def require_servers(self) -> None:
@@ -186,40 +212,42 @@ async def make_plan(suite: Suite, settings: Settings) -> Plan:
     """Start each source once, and refuse the suite with every mistake that then shows."""
     listings: dict[str, Listing] = {}
     opened: dict[str, Skills] = {}
-    plan = Plan(suite, settings, {}, {})
+    digests: dict[str, str] = {}
+    plan = Plan(suite, settings, {}, {}, {})
     problems: dict[tuple[Pointer, str], None] = {}
     for task in suite.tasks:
-        key = "" if settings.tools else compact_json(task.tools)
-        if key not in listings:
-            listings[key] = await _list(task, suite, settings)
-        tools = plan.tools[task.id] = listings[key]
-        at = suite.place(task, "skills")
+        job = Job(task, 1, suite.path.absolute(), settings)
         try:
-            skills = plan.skills[task.id] = _skills(Job(task, 1, suite.folder, settings), opened)
+            at = suite.place(task, "folder") if task.folder else (*suite.places[task.id], "files")
+            if (key := repr((task.folder, task.files))) not in digests:
+                digests[key] = files_digest(starting_files(task, job.suite))
+            plan.copied[task.id] = digests[key]
+            at = suite.place(task, "skills")
+            skills = plan.skills[task.id] = _skills(job, opened)
             at = (*suite.places[task.id], "expect", "function")
             if task.expect.function:
                 grader(task.expect.function, suite.folder)
         except ToolhoneError as error:
             problems[at, str(error)] = None
             continue
+        if (key := "" if settings.tools else compact_json(task.tools)) not in listings:
+            listings[key] = await _list(job)
+        tools = plan.tools[task.id] = listings[key]
         if not tools.error:
             definitions = is_definitions(tools.source)
-            for at, why in mistakes_beside(
-                task, tools.original, skills.known, definitions=definitions
-            ):
-                problems[(*suite.places[task.id], *at), why] = None
+            found = mistakes_beside(task, tools.original, skills.known, definitions=definitions)
+            problems |= {((*suite.places[task.id], *at), why): None for at, why in found}
     refuse(suite.document, list(problems), BAD_SUITE, FIX)
     return plan
 
 
-async def _list(task: Task, suite: Suite, settings: Settings) -> Listing:
-    if not (source := source_of(task, suite.folder, settings)):
+async def _list(job: Job) -> Listing:
+    settings = job.settings
+    if not (source := source_of(job.task, job.folder, settings)):
         return Listing(None)
-    with tempfile.TemporaryDirectory(prefix="toolhone-", ignore_cleanup_errors=True) as workdir:
-        for name, text in task.files.items():
-            write_atomic(Path(workdir, name), text)
+    async with trial_folder(job) as workdir:
         try:
-            async with open_source(source, workdir=Path(workdir)) as tools:
+            async with open_source(source_in(workdir, source), workdir=workdir) as tools:
                 specs = await tools.list_tools()
         except ToolhoneError as error:
             if not error.code.startswith("SERVER_"):

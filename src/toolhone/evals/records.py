@@ -28,6 +28,7 @@ class Trial(msgspec.Struct, kw_only=True, gc=False):
     failures: list[Failure] = []
     calls: list[ToolUse] = []
     choices: list[tuple[str | None, str | None]] = []  # the expected tool, and the chosen one
+    skills: list[str] = []  # those that the model chose to load
     steps: int = 0  # calls of the model
     wrong_step: int | None = None  # the first one that a failure points to, from 1
     stop_reason: str = ""
@@ -48,6 +49,7 @@ class TaskInfo(msgspec.Struct):
     prompt: str
     tags: list[str] = []
     model_judged: bool = False
+    skill: str | bool | None = None  # the one that it should load, or False for none
 
 
 class Manifest(msgspec.Struct, kw_only=True):
@@ -58,6 +60,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     suite: str
     model: str
     trials: int
+    agent_version: str | None = None  # of a coding agent's program
     git_commit: str | None = None
     fingerprints: dict[str, str]  # of the suite, tools, skills and model
     price: dict[str, float] | None = None

@@ -50,6 +50,10 @@ class EvalResults:
         return sums.confusion(self.trials)
 
     @cached_property
+    def triggers(self) -> list[sums.Triggers]:
+        return sums.triggers(self.trials, self.run.tasks)
+
+    @cached_property
     def step_errors(self) -> sums.StepErrors | None:
         return sums.step_errors(self.trials)
 
@@ -66,6 +70,11 @@ class EvalResults:
     @property
     def warnings(self) -> list[str]:
         found = list(self.run.warnings)
+        if version := self.run.agent_version:
+            found.append(
+                f"This ran through {self.run.model} ({version}), with your global instructions "
+                "for it in play. Another user's results may differ."
+            )
         if self.summary.trials and not self.summary.calls:
             found.append(
                 "No trial called any tool. Check that the model supports tool calls, "
@@ -110,6 +119,7 @@ class EvalResults:
             "version": self.run.version,
             "suite": self.run.suite,
             "model": self.run.model,
+            "agent_version": self.run.agent_version,
             "folder": str(self.folder),
             "git_commit": self.run.git_commit,
             "fingerprints": self.run.fingerprints,
@@ -120,5 +130,6 @@ class EvalResults:
             "tools": [{"name": name, **plain(each)} for name, each in self.tools.items()],
             "tags": [{"name": name, **plain(each)} for name, each in self.tags.items()],
             "confusion": [plain(c) | {"findings": self.findings(c)} for c in self.confusion],
+            "triggers": plain(self.triggers),
             "warnings": self.warnings,
         }

@@ -57,7 +57,7 @@ async def run_plan(
     plan.require_consent()
     for listing in plan.listings:
         require_accepted(model, listing.shown)
-    manifest = manifest_of(plan, schedule.trials)
+    manifest = manifest_of(plan, schedule.trials, model.defaults.get("agent_version"))
     if schedule.trials > 1 and is_greedy(model, plan.settings.temperature):
         manifest.warnings.append(
             "Decoding is greedy, so the trials of a task cannot differ and pass^k says nothing "
@@ -97,7 +97,7 @@ def _jobs(plan: Plan, store: Store) -> Iterator[Job]:
     for number in range(1, store.manifest.trials + 1):
         for task in plan.suite.tasks:
             if (task.id, number) not in done:
-                yield Job(task, number, plan.suite.folder, plan.settings)
+                yield Job(task, number, plan.suite.path.absolute(), plan.settings)
 
 
 async def _drive(

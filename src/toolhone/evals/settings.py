@@ -12,7 +12,7 @@ from toolhone.core.documents import Document
 from toolhone.core.secrets import secrets_given
 from toolhone.core.toolfiles import tools_of
 from toolhone.core.tools import ToolSource
-from toolhone.evals.tasks import Task, is_inline
+from toolhone.evals.tasks import WORKDIR, Task, is_inline
 from toolhone.models.base import Model
 from toolhone.models.registry import DEFAULT_MODEL, open_model, provider_of
 from toolhone.sources import Source, parse_source
@@ -33,6 +33,7 @@ class Settings:
     model: str = DEFAULT_MODEL
     base_url: str | None = None
     judge: str | None = None  # the model that grades rubrics; without it, the agent's own
+    judge_url: str | None = None  # without it, `base_url` holds for a judge of that provider
     temperature: float | None = None
     seed: int | None = None
     thinking: str | None = None
@@ -66,7 +67,8 @@ def secrets_of(source: Source | ToolSource | None) -> set[str]:
     if not isinstance(source, Source):
         return set()
     words = source.target if isinstance(source.target, tuple) else [source.target]
-    return secrets_given({**source.env, **source.headers}, words)
+    named = {k: text.replace(WORKDIR, "/") for k, text in {**source.env, **source.headers}.items()}
+    return secrets_given(named, (word.replace(WORKDIR, "/") for word in words))
 
 
 def consent_for(
@@ -104,5 +106,7 @@ async def open_models(settings: Settings) -> AsyncIterator[tuple[Model, Model]]:
             return
         if provider_of(settings.judge or "") is not provider_of(settings.model):
             url = None
-        async with open_model(settings.judge, url, allow_writes=allowed) as judge:
+        async with open_model(
+            settings.judge, settings.judge_url or url, allow_writes=allowed
+        ) as judge:
             yield model, judge

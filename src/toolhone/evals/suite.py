@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -19,8 +19,10 @@ from toolhone.core.text import did_you_mean, listing, printable
 from toolhone.core.toollists import tools_in
 from toolhone.core.tools import compact_json
 from toolhone.core.validation import Validator, refuse, require_valid
+from toolhone.evals import skill_creator
+from toolhone.evals.folders import leaves_folder
 from toolhone.evals.matchers import matchers_in, misspellings
-from toolhone.evals.tasks import Task, is_inline
+from toolhone.evals.tasks import WORKDIR, Task, is_inline
 from toolhone.sources import parse_source
 
 SUITE_VERSION = 1
@@ -31,7 +33,7 @@ BAD_SUITE, FIX = (
 
 Problems = Iterator[tuple[Pointer, str]]
 
-_INHERITED = ("tools", "allow_writes", "skills", "system", "max_steps")
+_INHERITED = ("tools", "allow_writes", "skills", "system", "folder", "max_steps")
 _MAY_BE_TEXT = re.compile(
     r"(?:tasks/\d+/)?tools/(?:env|headers|command|args|\d+$)|tasks/\d+/id$"
     r"|tasks/\d+/expect/(?:answer|files|calls|forbidden|state/\d+/result)(?!.*/at_(?:least|most)$)"
@@ -80,24 +82,20 @@ def _no_suite(message: str, path: Path) -> ToolhoneError:
     return ToolhoneError(BAD_SUITE, message, f"Name a suite of tasks. To write a first one: {line}")
 
 
-def read_suite(path: Path) -> Suite:
+def read_suite(path: Path, skills: Sequence[Path] = ()) -> Suite:
+    """`skills` replace those that the suite names."""
+    if (path / skill_creator.IN_SKILL).is_file():
+        path /= skill_creator.IN_SKILL
     if path.is_dir():
         raise _no_suite(f"{path} is a folder, and a suite is one file.", path)
     document = read_document(path)
-    data = document.data
-    if not (isinstance(data, dict) and "tasks" in data) and tools_in(document, sure=False):
-        raise _no_suite(f"{path} has tool definitions, and no tasks.", path)
-    version = data.get("version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > SUITE_VERSION:
-        message = f"{path} is a suite of version {version}; this toolhone reads {SUITE_VERSION}."
-        raise ToolhoneError("NEWER_VERSION", message, "Upgrade toolhone.")
-    require_valid(document, schema(), BAD_SUITE, FIX)
-    if half := re.search("[\ud800-\udfff]", compact_json(data)):
-        message = f"{path} holds {printable(half[0])}, which is half of a character."
-        raise ToolhoneError(BAD_SUITE, message, FIX)
-    data = _keeping_digits(data, as_written(path))
+    if is_foreign := skill_creator.is_skill_creators(document.data):
+        document = skill_creator.as_suite(document, path, skills)
+    _require_suite(document, path)
+    data = document.data if is_foreign else _as_meant(document.data, as_written(path))
+    given = {"skills": [str(skill.absolute()) for skill in skills]} if skills else {}
     shared = {key: data[key] for key in _INHERITED if key in data}
-    tasks = [_task(shared | written) for written in data["tasks"]]
+    tasks = [_task(_inherited(shared, written) | written | given) for written in data["tasks"]]
     places: dict[str, Pointer] = {}
     problems: list[tuple[Pointer, str]] = []
     for index, task in enumerate(tasks):
@@ -111,15 +109,37 @@ def read_suite(path: Path) -> Suite:
     return Suite(path, tasks, document, places)
 
 
-def _keeping_digits(data: Any, written: Any, at: Pointer = ()) -> Any:
+def _require_suite(document: Document, path: Path) -> None:
+    data = document.data
+    if not (isinstance(data, dict) and "tasks" in data) and tools_in(document, sure=False):
+        raise _no_suite(f"{path} has tool definitions, and no tasks.", path)
+    version = data.get("version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > SUITE_VERSION:
+        message = f"{path} is a suite of version {version}; this toolhone reads {SUITE_VERSION}."
+        raise ToolhoneError("NEWER_VERSION", message, "Upgrade toolhone.")
+    require_valid(document, schema(), BAD_SUITE, FIX)
+    if half := re.search("[\ud800-\udfff]", compact_json(data)):
+        message = f"{path} holds {printable(half[0])}, which is half of a character."
+        raise ToolhoneError(BAD_SUITE, message, FIX)
+
+
+def _as_meant(data: Any, written: Any, at: Pointer = ()) -> Any:
     """`1.10` is not `1.1` in an answer or a variable, so such a number becomes its text."""
+    if data == {"workdir": None}:  # how YAML reads `{workdir}` with no quotes
+        return WORKDIR
     if isinstance(data, dict):
-        return {key: _keeping_digits(data[key], written[key], (*at, key)) for key in data}
+        return {key: _as_meant(data[key], written[key], (*at, key)) for key in data}
     if isinstance(data, list):
-        return [_keeping_digits(item, written[n], (*at, n)) for n, item in enumerate(data)]
+        return [_as_meant(item, written[n], (*at, n)) for n, item in enumerate(data)]
     if not isinstance(data, int | float) or not isinstance(written, str) or written == str(data):
         return data
     return written if _MAY_BE_TEXT.match("/".join(map(str, at))) else data
+
+
+def _inherited(shared: dict[str, Any], task: dict[str, Any]) -> dict[str, Any]:
+    """Consent is for the tools that it stands beside."""
+    is_for_others = "tools" in task and "tools" in shared and task["tools"] != shared["tools"]
+    return shared | {"allow_writes": False} if is_for_others else shared
 
 
 def _task(written: dict[str, Any]) -> Task:
@@ -153,7 +173,7 @@ def _mistakes(task: Task) -> Problems:
     if not expect.verifies:
         yield ("expect",), f"`{task.id}` has nothing to verify. Expect `calls` or an `answer`."
     for place, names in (("files",), task.files), (("expect", "files"), expect.files):
-        for name in filter(_leaves_folder, names):
+        for name in filter(leaves_folder, names):
             yield (*place, name), f"`{name}` must be a path inside the trial's folder."
     values: list[tuple[Pointer, Any]] = [(("answer",), expect.answer)]
     values += [(("files", name), wanted) for name, wanted in expect.files.items()]
@@ -190,11 +210,6 @@ def _source_mistakes(holder: dict[str, Any], at: Pointer, folder: Path) -> Probl
             parse_source(holder["tools"], base=folder)
     except ToolhoneError as error:
         yield (*at, "tools"), error.message
-
-
-def _leaves_folder(name: str) -> bool:
-    paths = PurePosixPath(name), PureWindowsPath(name)
-    return "\0" in name or any(not p.parts or p.anchor or ".." in p.parts for p in paths)
 
 
 def _require_known(what: str, given: Sequence[str], known: list[str]) -> None:

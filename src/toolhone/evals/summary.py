@@ -57,6 +57,18 @@ class Confusion(msgspec.Struct):
     count: int
 
 
+class Triggers(msgspec.Struct):
+    """How often one skill was loaded, in the tasks that say which should be."""
+
+    skill: str
+    wanted: int  # trials that should load it
+    triggered: int
+    rate: float | None
+    unwanted: int
+    false_triggers: int
+    false_rate: float | None
+
+
 def figures(trials: Sequence[Trial], price: Price | None) -> Figures:
     graded = [trial for trial in trials if trial.graded]
     passes = outcomes(graded)
@@ -128,6 +140,21 @@ def step_errors(trials: Iterable[Trial]) -> StepErrors | None:
     at_risk = sum(max(1, trial.wrong_step or trial.steps) for trial in graded)
     p = sum(not trial.passed for trial in graded) / at_risk
     return StepErrors(p, {str(k): (1 - p) ** k for k in _HORIZONS})
+
+
+def triggers(trials: Iterable[Trial], tasks: Mapping[str, TaskInfo]) -> list[Triggers]:
+    tested = [(tasks[t.task].skill, t.skills) for t in trials if t.graded]
+    tested = [(wanted, loaded) for wanted, loaded in tested if wanted is not None]
+    names = {name for wanted, loaded in tested for name in (wanted, *loaded) if name}
+    found = []
+    for name in sorted(map(str, names)):
+        right = [name in loaded for wanted, loaded in tested if wanted == name]
+        wrong = [name in loaded for wanted, loaded in tested if wanted != name]
+        rate, false_rate = (fmean(each) if each else None for each in (right, wrong))
+        found.append(
+            Triggers(name, len(right), sum(right), rate, len(wrong), sum(wrong), false_rate)
+        )
+    return found
 
 
 def confusion(trials: Iterable[Trial]) -> list[Confusion]:

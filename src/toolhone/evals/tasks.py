@@ -6,6 +6,7 @@ import msgspec
 
 MODEL_WRITTEN = "model-written"  # the tag of a task that a model wrote
 TO_WRITE = "TODO"  # starts each prompt of a skeleton
+WORKDIR = "{workdir}"  # stands for the trial's folder
 
 
 class _Part(msgspec.Struct, omit_defaults=True):
@@ -33,6 +34,10 @@ class Turn(_Part):
     user: str = ""
     assistant: str = ""
     calls: list[FixedCall] = []
+
+
+class Copied(_Part):
+    path: str = msgspec.field(name="from")
 
 
 class Fault(_Part):
@@ -83,7 +88,8 @@ class Task(_Part):
     system: str = ""
     max_steps: int = 12
     history: list[Turn] = []
-    files: dict[str, str] = {}
+    folder: str = ""
+    files: dict[str, str | Copied] = {}
     setup: list[FixedCall] = []
     user: list[str] | None = None
     faults: list[Fault] = []

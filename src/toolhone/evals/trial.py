@@ -1,8 +1,10 @@
 """One trial: a fresh folder and fresh tools, the agent, then the graders."""
 
+import asyncio
 import tempfile
 import time
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,14 +17,15 @@ from toolhone.agent.log import EventLog
 from toolhone.agent.loop import run_agent
 from toolhone.agent.options import RunOptions
 from toolhone.agent.result import RunResult, Stop
+from toolhone.agent.skills import open_skills
 from toolhone.core.aio import first_cause
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Failure, Setup, Usage, Verdict, encode_event, loaded_skills
-from toolhone.core.files import write_atomic
+from toolhone.core.secrets import map_text
 from toolhone.core.text import listing, shorten
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import ToolSource, server_info
-from toolhone.evals import graders
+from toolhone.evals import folders, graders
 from toolhone.evals.attempt import Attempt, CallReader
 from toolhone.evals.call_grader import forbids, grade_calls, is_tolerated
 from toolhone.evals.faults import Faulty
@@ -30,17 +33,23 @@ from toolhone.evals.history import history_events
 from toolhone.evals.judge import grade_rubric
 from toolhone.evals.records import ToolUse, Trial
 from toolhone.evals.settings import Settings, consent_for, is_definitions, secrets_of, source_of
-from toolhone.evals.tasks import Expect, Task
+from toolhone.evals.tasks import WORKDIR, Expect, Task
 from toolhone.models.base import Model
 from toolhone.sources import Source, open_source
+
+STOPPED_EARLY = "The run stopped early"
 
 
 @dataclass(frozen=True)
 class Job:
     task: Task
     number: int  # from 1
-    folder: Path  # the suite's
+    suite: Path  # absolute
     settings: Settings
+
+    @property
+    def folder(self) -> Path:
+        return self.suite.parent
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,16 @@ def harness_error(job: Job, error: BaseException, log: EventLog | None = None) -
     return _close(trial, log, code)
 
 
-def options_of(job: Job, *, first_step: bool = False) -> RunOptions:
+@asynccontextmanager
+async def trial_folder(job: Job) -> AsyncIterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="toolhone-", ignore_cleanup_errors=True) as made:
+        workdir = Path(made).resolve()
+        if job.task.folder or job.task.files:
+            await asyncio.to_thread(folders.fill_folder, workdir, job.task, job.suite)
+        yield workdir
+
+
+def options_of(job: Job) -> RunOptions:
     task, settings = job.task, job.settings
     skills = [job.folder / Path(path).expanduser() for path in task.skills]
     on_demand = task.expect.skill is not None  # a skill that is always active cannot be chosen
@@ -91,7 +109,6 @@ def options_of(job: Job, *, first_step: bool = False) -> RunOptions:
         seed=None if settings.seed is None else settings.seed + job.number - 1,
         thinking=settings.thinking,
         max_output_tokens=settings.max_output_tokens,
-        first_step_only=first_step,
         allow_writes=settings.consent.everything,
         user=None if task.user is None else User(task.user),
         task_id=task.id,
@@ -108,26 +125,26 @@ async def _run_and_grade(
     log: EventLog,
     trial: Trial,
 ) -> None:
-    task, overlay, first_step = job.task, job.settings.overlay, is_definitions(source)
+    first_step = is_definitions(source)
     async with AsyncExitStack() as stack:
-        scratch = tempfile.TemporaryDirectory(prefix="toolhone-", ignore_cleanup_errors=True)
-        workdir = Path(stack.enter_context(scratch)).resolve()
-        for name, text in task.files.items():
-            write_atomic(workdir / name, text)
-        tools, reader = None, CallReader({}, None)
-        shown: ToolSource | None = None
+        workdir = await stack.enter_async_context(trial_folder(job))
+        job = replace(job, task=folders.task_in(workdir, job.task))
+        task, options = (
+            job.task,
+            replace(options_of(job), workdir=workdir, first_step_only=first_step),
+        )
+        if task.skills:
+            skills = open_skills(options, lambda note: None)
+            copies = await asyncio.to_thread(folders.mount_skills, workdir, skills, task, job.suite)
+            options = replace(options, skill_copies=copies)
+        tools, shown, reader = None, None, CallReader({}, None)
         if source:
-            tools = await stack.enter_async_context(open_source(source, workdir=workdir))
-            if not first_step:
-                await _set_up(task, tools)
-            reader = CallReader({spec.name: spec for spec in await tools.list_tools()}, overlay)
-            consent = consent_for(task, source, reader.tools, job.settings)
-            shown = Gate(tools, consent, forbids=partial(forbids, task.expect))
-            shown = Faulty(shown, task.faults) if task.faults else shown
-            shown = await overlay.wrap(shown) if overlay else shown
+            opening = open_source(folders.source_in(workdir, source), workdir=workdir)
+            tools = await stack.enter_async_context(opening)
+            shown, reader = await _make_ready(job, source, tools)
+        before = folders.stamps(workdir) if task.expect.rubric else {}
 
         began = time.perf_counter()
-        options = replace(options_of(job, first_step=first_step), workdir=workdir)
         run = await run_agent("" if task.history else task.prompt, model, shown, options, log)
         if run.error and not any(r.code == CRASHED for e in run.events for r in e.results):
             raise run.error
@@ -148,10 +165,15 @@ async def _run_and_grade(
             failures = [Failure("crash", message, crashed.tool, event_id=crashed.event_id)]
         else:
             calls = grade_calls(task.expect, attempt, first_step=first_step)
-            failures = calls.failures + await _grade_rest(job, attempt, tools, judge, first_step)
+            failures = calls.failures + await _grade_rest(job, attempt, tools, first_step)
+            if task.expect.rubric:
+                written = [p for p, now in folders.stamps(workdir).items() if before.get(p) != now]
+                failures += await grade_rubric(task, attempt, written, judge)
             _require_gradable(task.expect, attempt, failures)
             trial.choices = log.mask(calls.choices)
-    trial.failures = list(map(reader.as_shown, failures))
+    # The same failure in two trials must read the same.
+    failures = map_text(failures, lambda text, _: text.replace(str(workdir), WORKDIR))
+    trial.failures, trial.skills = list(map(reader.as_shown, failures)), attempt.skills
     _count(trial, attempt, run)
 
 
@@ -175,15 +197,24 @@ def _in_brief(text: str) -> str:
     return f"{said[:250]} ... {said[-450:]}" if len(said) > 700 else said  # a cause comes last
 
 
-async def _set_up(task: Task, tools: ToolSource) -> None:
-    for call in task.setup:
+async def _make_ready(
+    job: Job, source: Source | ToolSource, tools: ToolSource
+) -> tuple[ToolSource, CallReader]:
+    """Make the task's `setup` calls, and give the tools as the model is to have them."""
+    task, overlay = job.task, job.settings.overlay
+    for call in () if is_definitions(source) else task.setup:
         if (result := await tools.call(call.tool, call.args)).is_error:
             message = f"The set-up call to {call.tool} failed: {shorten(result.text, 300)}"
             raise ToolhoneError("SETUP_FAILED", message, "Correct the task's `setup`.")
+    reader = CallReader({spec.name: spec for spec in await tools.list_tools()}, overlay)
+    consent = consent_for(task, source, reader.tools, job.settings)
+    shown: ToolSource = Gate(tools, consent, forbids=partial(forbids, task.expect))
+    shown = Faulty(shown, task.faults) if task.faults else shown
+    return await overlay.wrap(shown) if overlay else shown, reader
 
 
 async def _grade_rest(
-    job: Job, attempt: Attempt, tools: ToolSource | None, judge: Model, first_step: bool
+    job: Job, attempt: Attempt, tools: ToolSource | None, first_step: bool
 ) -> list[Failure]:
     expect = job.task.expect
     failures = [*graders.grade_skill(expect, attempt), *graders.grade_limits(expect, attempt)]
@@ -196,8 +227,6 @@ async def _grade_rest(
             failures += await graders.grade_read(read, tools)
     if expect.function:
         failures += await graders.grade_function(expect, attempt, job.folder)
-    if expect.rubric:
-        failures += await grade_rubric(job.task, attempt, judge)
     return failures
 
 
@@ -216,7 +245,7 @@ def _count(trial: Trial, attempt: Attempt, run: RunResult) -> None:
     one_step_task = run.stop_reason == Stop.STEP_LIMIT and len(steps) == 1
     stopped_early = run.stop_reason not in (Stop.DONE, Stop.FIRST_STEP, Stop.ERROR)
     if trial.failures and stopped_early and not one_step_task:
-        trial.failures.append(Failure("limit", f"The run stopped early: {run.stop_reason}."))
+        trial.failures.append(Failure("limit", f"{STOPPED_EARLY}: {run.stop_reason}."))
 
 
 def _close(trial: Trial, log: EventLog, error_code: str = "") -> Finished:

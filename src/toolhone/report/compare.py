@@ -11,8 +11,6 @@ _MOST_TAGS = 12
 
 
 def compare_text(found: Comparison, a: str, b: str, colour: bool = False) -> str:
-    low, high = (100 * end for end in found.interval)
-    verdict = paint(found.verdict, _STYLES[found.verdict], colour)
     rows = [_rate_row("pass rate", found.pass_rate)]
     rows += [_rate_row(f"  {tag}", change) for tag, change in found.tags.items()][:_MOST_TAGS]
     rows += [
@@ -29,14 +27,22 @@ def compare_text(found: Comparison, a: str, b: str, colour: bool = False) -> str
         notes.append(f"Next: toolhone trace blame {shlex.quote(b)}")
     return "\n".join(
         [
-            f"{verdict}: {100 * found.difference:+.1f} points (95% interval {low:+.1f} to "
-            f"{high:+.1f}), over {plural(found.tasks, 'paired task')}",
+            verdict_line(found, colour),
             one_line(f"A is {a}, and B is {b}"),
             "",
             *table(["", "A", "B", "change"], rows, "<>>>"),
             "",
             *map(one_line, notes),
         ]
+    )
+
+
+def verdict_line(found: Comparison, colour: bool) -> str:
+    low, high = (100 * end for end in found.interval)
+    verdict = paint(found.verdict, _STYLES[found.verdict], colour)
+    return (
+        f"{verdict}: {100 * found.difference:+.1f} points (95% interval {low:+.1f} to "
+        f"{high:+.1f}), over {plural(found.tasks, 'paired task')}"
     )
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolhone.core.events import Usage
@@ -24,10 +25,11 @@ def eval_text(results: EvalResults, colour: bool, resume: str) -> str:
     """`resume` is the command that would finish the run."""
     sections = [
         _failures(results, colour),
-        _harness_errors(results, colour),
+        harness_error_lines(results, colour),
         _confusions(results),
         _tags(results),
         _tools(results),
+        list(map(one_line, trigger_lines(results))),
         _totals(results, colour),
         [one_line(f"warning: {warning}") for warning in results.warnings],
         list(map(one_line, _next_steps(results, resume))),
@@ -44,38 +46,47 @@ def gate_failure(results: EvalResults, min_pass: float) -> str:
     return ""
 
 
-def dry_run_json(plan: Plan, trials: int) -> dict[str, Any]:
-    tokens, model = plan.estimate_tokens() * trials, plan.settings.model
+def dry_run_json(plans: Sequence[Plan], trials: int) -> dict[str, Any]:
+    """For one plan or for several arms of it. The estimates are totals."""
+    first, runs = plans[0], [_estimate(plan, trials) for plan in plans]
+    costs = [run["estimated_cost"] for run in runs]
     return {
         "dry_run": {
-            "model": model,
-            "tasks": len(plan.suite.tasks),
+            "model": first.settings.model,
+            "tasks": len(first.suite.tasks),
             "trials": trials,
-            "estimated_tokens": tokens,
-            "estimated_cost": cost(Usage(tokens), plan.suite.price(model)),
-            "writes": plan.writes._asdict(),
+            "estimated_tokens": sum(run["estimated_tokens"] for run in runs),
+            "estimated_cost": None if None in costs else sum(costs),
+            "agent_runs": sum(plan.agent_runs(trials) for plan in plans),
+            "writes": first.writes._asdict(),
         },
-        "warnings": Masker(plan.secrets)(plan.warnings),
+        "warnings": Masker(first.secrets)(first.warnings),
     }
 
 
-def dry_run_text(plan: Plan, trials: int) -> str:
-    document = dry_run_json(plan, trials)
-    facts = document["dry_run"]
-    price = facts["estimated_cost"]
-    lines = [
-        f"Would run {plural(facts['tasks'], 'task')} on {facts['model']}, "
-        f"{plural(trials, 'trial')} each: about {facts['estimated_tokens']:,} tokens"
-        + ("." if price is None else f", or {money(price)}."),
-        *(
-            f"{_WRITES[group]}: {listing(names, most=12)}."
-            for group, names in facts["writes"].items()
-            if names
-        ),
-        "The suite is valid. No model was called.",
-        *(f"warning: {warning}" for warning in document["warnings"]),
-    ]
+def dry_run_text(plans: Mapping[str, Plan], trials: int) -> str:
+    document, lines = dry_run_json(list(plans.values()), trials), []
+    for name, plan in plans.items():
+        tokens, price = _estimate(plan, trials).values()
+        own = ", beside the agent's own prompt" if name.startswith("agent:") else ""
+        lines.append(
+            f"Would run {plural(len(plan.suite.tasks), 'task')} on {name}, "
+            f"{plural(trials, 'trial')} each: about {tokens:,} tokens"
+            + (f"{own}." if price is None else f", or {money(price)}{own}.")
+        )
+    if runs := document["dry_run"]["agent_runs"]:
+        lines.append(f"That is {plural(runs, 'agent run')}, on your own plan.")
+    writes = document["dry_run"]["writes"].items()
+    lines += [f"{_WRITES[group]}: {listing(names, most=12)}." for group, names in writes if names]
+    lines.append("The suite is valid. No model was called.")
+    lines += [f"warning: {warning}" for warning in document["warnings"]]
     return "\n".join(map(one_line, lines))
+
+
+def _estimate(plan: Plan, trials: int) -> dict[str, Any]:
+    tokens = plan.estimate_tokens() * trials
+    price = cost(Usage(tokens), plan.suite.price(plan.settings.model))
+    return {"estimated_tokens": tokens, "estimated_cost": price}
 
 
 def money(amount: float | None) -> str:
@@ -96,7 +107,7 @@ def _failures(results: EvalResults, colour: bool) -> list[str]:
     return lines
 
 
-def _harness_errors(results: EvalResults, colour: bool) -> list[str]:
+def harness_error_lines(results: EvalResults, colour: bool) -> list[str]:
     causes: dict[str, Counter[str]] = defaultdict(Counter)
     for task, reasons in results.reasons("error").items():
         for cause, count in reasons.items():
@@ -121,6 +132,20 @@ def _confusions(results: EvalResults) -> list[str]:
     ]
     says = "check says" if any(row[3] for row in rows) else ""
     return table(["expected", "chosen", "times", says], rows, "<<>") if rows else []
+
+
+def trigger_lines(results: EvalResults) -> list[str]:
+    def share(count: int, trials: int) -> str:
+        return f"{count:,} of {plural(trials, 'trial')}" + (
+            f" ({count / trials:.0%})" if trials else ""
+        )
+
+    worst = sorted(results.triggers, key=lambda t: t.triggered - t.wanted - t.false_triggers)
+    return [
+        f"Skill {each.skill} was loaded in {share(each.triggered, each.wanted)} that need it, "
+        f"and in {share(each.false_triggers, each.unwanted)} that do not"
+        for each in worst[:_MOST_ROWS]
+    ]
 
 
 def _tags(results: EvalResults) -> list[str]:
