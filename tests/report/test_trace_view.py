@@ -39,7 +39,9 @@ def test_a_secret_that_one_call_labels_is_masked_everywhere(tmp_path):
 @pytest.mark.needs("a browser")
 def test_two_hundred_runs_can_be_filtered_and_opened_with_no_request(tmp_path, browser_page):
     good = [trial(user(f"Order {n}"), uses("get"), task=n, reward=1) for n in range(198)]
-    ignored = trial(user("Pay for the tea"), uses("pay", "Error: 503"), says("Paid!"), task="tea")
+    ignored = trial(
+        user("Pay for the tea"), uses("pay", "Error: 503"), says("It has been paid!"), task="tea"
+    )
     hostile = trial(user(MARKUP), uses(MARKUP, MARKUP, x=MARKUP), says(MARKUP), task=MARKUP)
     url, requests = page_of(tmp_path, [*good, ignored, hostile]).as_uri(), []
     browser_page.on("request", lambda request: requests.append(request.url))
@@ -53,7 +55,7 @@ def test_two_hundred_runs_can_be_filtered_and_opened_with_no_request(tmp_path, b
     assert shown.count() == 1
     assert not shown.locator(".blamed").is_visible()
     shown.locator("summary").first.click()
-    assert "Paid!" in shown.locator(".blamed").inner_text()
+    assert "been paid!" in shown.locator(".blamed").inner_text()
 
     browser_page.fill("#search", "")
     browser_page.select_option("#tool", MARKUP)
@@ -67,7 +69,7 @@ def test_two_hundred_runs_can_be_filtered_and_opened_with_no_request(tmp_path, b
 @pytest.mark.needs("a browser")
 def test_tables_sort_and_lead_to_runs_and_a_step_has_an_address(tmp_path, browser_page):
     often = trial(user("Hi"), uses("get", a=1), uses("get", a=2), task="a", reward=1)
-    broken = trial(user("Pay"), uses("pay", "Error: 503"), says("Paid!"), task="b #1")
+    broken = trial(user("Pay"), uses("pay", "Error: 503"), says("It has been paid!"), task="b #1")
     browser_page.goto(page_of(tmp_path, [often, broken]).as_uri())
     browser_page.get_by_role("button", name="error rate").click()
     browser_page.locator("[data-tool]").first.click()
@@ -76,4 +78,4 @@ def test_tables_sort_and_lead_to_runs_and_a_step_has_an_address(tmp_path, browse
     browser_page.locator(".run:visible > summary").click()
     browser_page.get_by_role("link", name="Step 4").click()
     browser_page.reload()
-    assert "Paid!" in browser_page.locator(".step.here").inner_text()
+    assert "been paid!" in browser_page.locator(".step.here").inner_text()

@@ -17,8 +17,8 @@ from toolhone.core.text import listing, plural, printable
 
 if TYPE_CHECKING:
     from toolhone.core.tools import ToolSpec
-    from toolhone.trace.case import Case
-    from toolhone.trace.judge import Judgement
+    from toolhone.report.trace_blame import Blamed
+    from toolhone.trace.case import Case, Fact
     from toolhone.trace.stats import Filters
     from toolhone.trace.transcripts import Run, Transcripts
 
@@ -215,46 +215,38 @@ def blame(
       toolhone trace blame results/ --run balance/1
       toolhone trace blame results/ --model agent:codex
     """
-    from toolhone.core.tools import ToolSpec
     from toolhone.report.trace_blame import blame_json, blame_lines
     from toolhone.trace.blame import suspects_of
-    from toolhone.trace.redaction import Redactor
-    from toolhone.trace.select import cases_of, pick
+    from toolhone.trace.select import masked_cases
 
     if asking.model and not (paths or name):
         raise click.UsageError("--model sends runs to that model. Choose them: give PATH or --run.")
     runs, good = _runs(paths, no_follow), _runs(passing, no_follow) if passing else []
-    chosen = [run for run in runs if run.outcome in ("fail", None)]
-    if name or len(runs) == 1:
-        chosen = [pick(runs, name, failed=True)]
-    tasks = {run.task for run in chosen}
-    passed = [
-        run for run in runs if run.outcome == "pass" and run.task in tasks and run is not chosen[0]
-    ]
-    mask = Redactor([*chosen, *passed, *good])
-    chosen, passed, good = (list(map(mask.run, some)) for some in (chosen, passed, good))
-    tools = [ToolSpec(mask(tool.definition)) for tool in _tools(sources, server_command)]
-    cases = cases_of(chosen, passed, tools, good)
+    chosen, cases = masked_cases(runs, name, _tools(sources, server_command), good)
     again = ["--run", name] if name else []
     if asking.brief and cases:
         _brief(cases, output_format, _next("blame", paths, *again, "--replies", "FILE"))
         return 0
-    judgement = _judgement(asking, cases) if cases and (asking.model or asking.replies) else None
-    judged = judgement.steps if judgement else {}
+    is_asked = bool(cases and (asking.model or asking.replies))
+    judged, dropped = _judged(asking, cases) if is_asked else ({}, [])
     blamed = [(run, suspects_of(cases[run.name], judged.get(run.name))) for run in chosen]
     if output_format == "json":
-        emit_json({"runs": blame_json(blamed), "dropped": judgement.dropped if judgement else []})
+        emit_json({"runs": blame_json(blamed), "dropped": dropped})
         return 0
     lines = blame_lines(blamed, detailed=detail == "detailed", colour=wants_colour())
-    if tops := [(run.name, found[0]) for run, found in blamed if found and not found[0].is_guess]:
-        first, top = tops[0]
-        then = ("show", "--step", str(top.step)) if len(blamed) == 1 else ("blame",)
-        if not judgement or len(blamed) == 1:
-            lines.append(_next(then[0], paths, "--run", first, *then[1:]))
-    if len(tops) < len(blamed) and not judgement:
-        lines.append(_next("blame", paths, *again, "--brief") + " (or --model MODEL)")
+    lines += _after_blame(blamed, paths, again, is_asked)
     emit("\n".join(lines or ["No run failed, so there is nothing to blame."]))
     return 0
+
+
+def _after_blame(
+    blamed: Sequence["Blamed"], paths: Sequence[Path], again: list[str], is_asked: bool
+) -> Iterator[str]:
+    tops = [(run.name, found[0].step) for run, found in blamed if found and not found[0].is_guess]
+    if len(tops) < len(blamed) and not is_asked:
+        yield _next("blame", paths, *again, "--brief")
+    elif tops:
+        yield _next("show", paths, "--run", tops[0][0], "--step", str(tops[0][1]))
 
 
 def _brief(cases: Mapping[str, "Case"], output_format: str, then: str) -> None:
@@ -267,7 +259,8 @@ def _brief(cases: Mapping[str, "Case"], output_format: str, then: str) -> None:
         say(then)
 
 
-def _judgement(asking: Asking, cases: Mapping[str, "Case"]) -> "Judgement":
+def _judged(asking: Asking, cases: Mapping[str, "Case"]) -> tuple[dict[str, "Fact"], list[str]]:
+    """The step that was named for each run, and why any answer was dropped."""
     from toolhone.core.aio import run_sync
     from toolhone.core.asking import Answer
     from toolhone.models.registry import open_model
@@ -290,7 +283,7 @@ def _judgement(asking: Asking, cases: Mapping[str, "Case"]) -> "Judgement":
         say(f"Dropped an answer. {reason}")
     if silent := [name for name in cases if name not in judgement.answered]:
         say(f"No verified answer for {plural(len(silent), 'run')}: {listing(silent)}.")
-    return judgement
+    return judgement.steps, judgement.dropped
 
 
 @command.command(cls=options.TakesServerCommand)

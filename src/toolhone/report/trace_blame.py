@@ -102,7 +102,9 @@ def _one(run: Run, suspects: list[Suspect], detailed: bool, colour: bool) -> lis
         lines += [*(f"   {line}" for text in body for line in wrap(text, "  ")), ""]
     leads = [(s.step, evidence) for s in suspects if s.is_guess for evidence in s.evidence]
     if leads:
-        lines.append("Other facts:" if top else "No fact proves a step. These may lead to it:")
+        lines.append(
+            "Other facts:" if top else "No fact proves a step. A model can name one from these:"
+        )
     elif not top:
         lines.append("Code found no fact about this run.")
     shown = leads[: None if detailed else _MOST_LEADS]
@@ -122,7 +124,7 @@ def _overview(blamed: Sequence[Blamed], colour: bool) -> list[str]:
     failed = sum(run.outcome == "fail" for run, _ in blamed)
     counts = [(failed, "failed run"), (len(blamed) - failed, "ungraded run")]
     runs = listing(plural(n, noun) for n, noun in counts if n)
-    lines = [f"A step is blamed in {len(tops):,} of {runs}."]
+    lines = [f"A step is blamed in {len(tops):,} of {runs}. --run NAME shows one in full."]
     named = ("the user's turn" if t.event.kind == "user" else cause_name(t.cause) for t in tops)
     causes = [[f"{n:,}", name] for name, n in Counter(named).most_common(_MOST_CAUSES)]
     firsts = sorted(((r, s[0]) for r, s in blamed if s), key=lambda pair: pair[1].is_guess)

@@ -85,13 +85,14 @@ def caveat(stats: Stats) -> str:
     return " ".join(["~ Result sizes are estimates, at four bytes a token.", *blind])
 
 
-def unread(stats: Stats) -> str:
+def unread(stats: Stats, *, name_files: bool = True) -> str:
     if not stats.unread_calls:
         return ""
     files = listing(stats.transcripts.unread_calls, most=2)
     count = plural(stats.unread_calls, "entry looks", "entries look")
     where = f" They are in {files}." if files else " They are results whose call the log lacks."
-    return f"The counts are too low: {count} like a tool call and could not be read.{where}"
+    said = f"The counts are too low: {count} like a tool call and could not be read."
+    return said + where if name_files else said
 
 
 def unflagged(stats: Stats) -> str:

@@ -38,7 +38,7 @@ def write_view(out: Path, stats: Stats, *, redacted: bool) -> int:
         if run.name in cases
     }
     label = mask(listing((path.absolute().name for path in transcripts.paths), most=2))
-    notes = mask(" ".join([trace_stats.unread(stats), *trace_stats.skipped_notes(transcripts)]))
+    notes = mask(" ".join(trace_stats.skipped_notes(transcripts)))
     write_atomic(
         out, _page(label, notes, stats, [(run, suspects.get(run.name, [])) for run in listed])
     )
@@ -74,6 +74,7 @@ def _page(label: str, notes: str, stats: Stats, blamed: Sequence[trace_blame.Bla
         tables=trace_stats.tables(stats),
         findings=[(f, trace_stats.whence(f)) for f in stats.findings()],
         notes=f"{trace_stats.caveat(stats)} {trace_stats.unflagged(stats)} {notes}",
+        unread=trace_stats.unread(stats, name_files=False),
         rows=rows,
         action=trace_blame.action,
         cover=trace_blame.cover,

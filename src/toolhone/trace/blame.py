@@ -25,30 +25,38 @@ def suspects_of(case: Case, judged: Fact | None = None) -> list[Suspect]:
     A model that has read the run and the facts has the last word. Without one, it is the first
     step that a fact proves.
     """
+    facts = sorted(facts_of(case), key=lambda fact: not fact.proves)
+    if judged:
+        facts.insert(0, _with_subject(judged, facts))
+    blamed = judged.step if judged else _proven_step(case, facts)
     by_step: defaultdict[Step, list[Fact]] = defaultdict(list)
-    facts = facts_of(case)
-    for fact in sorted(facts, key=lambda fact: not fact.proves):
+    for fact in sorted(facts, key=lambda fact: fact.step is not blamed):
         by_step[fact.step].append(fact)
-    blamed = min((f.step for f in facts if f.proves), key=case.place.__getitem__, default=None)
+    basis: Literal["judged", "fact"] = "judged" if judged else "fact"
+    return [
+        Suspect(
+            step.number,
+            step.event,
+            basis if step is blamed else "lead",
+            tuple(Evidence(fact.kind, fact.message) for fact in own),
+            cause_of(case, own[0]),
+        )
+        for step, own in by_step.items()
+    ]
+
+
+def _proven_step(case: Case, facts: list[Fact]) -> Step | None:
+    step = min((f.step for f in facts if f.proves), key=case.place.__getitem__, default=None)
+    if not step or any(f.step is step and f.proves and f.kind == "expectation" for f in facts):
+        return step
     # An earlier change that was wrong too may be the cause of this one.
     wrong = (f.step for f in facts if f.kind == "divergence" and any(map(case.writes, f.step.uses)))
-    is_graded = blamed and any(f.proves and f.kind == "expectation" for f in by_step[blamed])
-    if blamed and not is_graded and any(case.place[step] < case.place[blamed] for step in wrong):
-        blamed = None
-    if judged:
-        blamed = judged.step
-        called = next((use.call.name for use in blamed.uses), None)
-        about = next((fact for fact in by_step[blamed] if fact.tool or fact.skill), None)
-        said = replace(
-            about or replace(judged, tool=called), kind=judged.kind, message=judged.message
-        )
-        by_step[blamed].insert(0, said)
-    suspects = []
-    for step in sorted(by_step, key=lambda step: step is not blamed):
-        basis: Literal["judged", "fact", "lead"] = "judged" if judged else "fact"
-        evidence = tuple(Evidence(fact.kind, fact.message) for fact in by_step[step])
-        cause = cause_of(case, by_step[step][0])
-        suspects.append(
-            Suspect(step.number, step.event, basis if step is blamed else "lead", evidence, cause)
-        )
-    return suspects
+    return None if any(case.place[other] < case.place[step] for other in wrong) else step
+
+
+def _with_subject(judged: Fact, facts: list[Fact]) -> Fact:
+    """A model's answer is about the tool of a fact at its step, or else the tool called there."""
+    about = next((f for f in facts if f.step is judged.step and (f.tool or f.skill)), None)
+    if about:
+        return replace(about, kind=judged.kind, message=judged.message)
+    return replace(judged, tool=next((use.call.name for use in judged.step.uses), None))

@@ -10,6 +10,7 @@ from toolhone.core.text import did_you_mean, listing, plural
 from toolhone.core.tools import ToolSpec
 from toolhone.trace.blame import suspects_of
 from toolhone.trace.case import Case
+from toolhone.trace.redaction import Redactor
 from toolhone.trace.suspects import Suspect
 from toolhone.trace.transcripts import Run, Transcripts
 
@@ -70,6 +71,21 @@ def cases_of(
         trials = [other.events for other in others if other is not run]
         cases[run.name] = Case(run.events, trials[:_MOST_COMPARED], tools)
     return cases
+
+
+def masked_cases(
+    runs: Sequence[Run], name: str | None, tools: Sequence[ToolSpec], good: Sequence[Run]
+) -> tuple[list[Run], dict[str, Case]]:
+    """The named run, or all that may have failed, and their cases. Both are fit to be shown."""
+    chosen = [run for run in runs if run.outcome in ("fail", None)]
+    if name or len(runs) == 1:
+        chosen = [pick(runs, name, failed=True)]
+    tasks, names = {run.task for run in chosen}, {run.name for run in chosen}
+    passed = [r for r in runs if r.outcome == "pass" and r.task in tasks and r.name not in names]
+    mask = Redactor([*chosen, *passed, *good])
+    chosen, passed, good = (list(map(mask.run, some)) for some in (chosen, passed, good))
+    masked = [ToolSpec(mask(tool.definition)) for tool in tools]
+    return chosen, cases_of(chosen, passed, masked, good)
 
 
 def blame_run(run: Run, runs: Sequence[Run]) -> list[Suspect]:

@@ -78,16 +78,8 @@ def cause_of(case: Case, fact: Fact) -> Cause:
         text = offered.get(fact.skill, "")
         return Cause("skill_description", other=fact.other, skill=fact.skill, text=text)
     skills = _active_skills(case, fact.step)
-    lines = [
-        (skill, number, line)
-        for skill in skills
-        for number, line in enumerate(skill.text.split("\n"), skill.first_line)
-    ]
-    if (best := _nearest([line for _, _, line in lines], fact)) is not None:
-        skill, number, line = lines[best]
-        return Cause(
-            "skill_line", skill=skill.name, line=number, path=skill.path, text=line.strip()
-        )
+    if cause := _skill_line(skills, fact):
+        return cause
     spec = case.tool(fact.tool)
     description = spec.description if spec else ""
     own = fact.tool and fact.tool not in BUILT_IN_TOOLS
@@ -104,6 +96,18 @@ def cause_of(case: Case, fact: Fact) -> Cause:
     prompt = [ln for s in case.steps if s.event.kind == "system" for ln in s.event.text.split("\n")]
     best = _nearest(prompt, fact)
     return Cause("uncovered", text="" if best is None else prompt[best].strip())
+
+
+def _skill_line(skills: list[SkillText], fact: Fact) -> Cause | None:
+    lines = [
+        (skill, number, line)
+        for skill in skills
+        for number, line in enumerate(skill.text.split("\n"), skill.first_line)
+    ]
+    if (best := _nearest([line for _, _, line in lines], fact)) is None:
+        return None
+    skill, number, line = lines[best]
+    return Cause("skill_line", skill=skill.name, line=number, path=skill.path, text=line.strip())
 
 
 def _active_skills(case: Case, step: Step) -> list[SkillText]:

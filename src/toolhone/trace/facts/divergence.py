@@ -44,13 +44,14 @@ def _is_change(case: Case, use: Use) -> bool:
     return case.writes(use) or (case.may_write(use) and is_plain and use.call.name not in BUILT_IN)
 
 
+def _done(case: Case, uses: list[Use], changes: bool) -> list[Use]:
+    return [use for use in uses if _is_change(case, use) == changes and not use.failed]
+
+
 def _compare(case: Case, trials: list[list[Use]], whose: str, *, changes: bool) -> Iterator[Fact]:
     if not trials:
         return
-    mine, *right = (
-        [use for use in uses if _is_change(case, use) == changes and not use.failed]
-        for uses in (case.uses, *trials)
-    )
+    mine, *right = (_done(case, uses, changes) for uses in (case.uses, *trials))
     theirs = [use for uses in right for use in uses]
     strays = [use for use in mine if not _among(use, theirs)]
     missed = [u for u in right[0] if not _among(u, mine) and all(_among(u, r) for r in right)]

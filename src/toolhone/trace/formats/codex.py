@@ -174,23 +174,7 @@ class _Thread:
     def events(self) -> Iterator[Event]:
         children = {_meta(LogFile(p), "id"): p for p in parts(self.file, self.transcripts)}
         for row in self.file.rows(_Row):
-            payload = row.payload
-            if row.type == "response_item":
-                if payload.type.endswith("_call"):
-                    self.asked.add(hash(str(payload.call_id or payload.id)))
-                if not self._replayed(_key(payload)):
-                    self._item(payload, seconds_of(row.timestamp))
-                    self._note_children(payload, children)
-            elif item := payload.finished():
-                self._finished(item, seconds_of(row.timestamp))
-            elif payload.info and (total := payload.info.total_token_usage):
-                self._count(total, payload.info.last_token_usage or total)
-            elif row.type == "turn_context":
-                self.agent.setup.model = self.agent.setup.model or payload.model or ""
-            elif row.type == "compacted":
-                self.agent.add("note", "The context was compacted.").stop_reason = "compacted"
-            elif row.type not in (*_ROWS, *_BOOKKEEPING):
-                self.file.skip()
+            self._row(row, children)
             if len(self.agent.recorder.events) > 256:
                 yield from self.agent.recorder.drain(keep=128)
         for call, time, before in self.scripts.values():
@@ -203,6 +187,25 @@ class _Thread:
                 agent = Agent(self.agent.recorder, cause=cause)
                 yield from _Thread(part, agent, self.transcripts).events()
         yield from self.agent.recorder.drain()
+
+    def _row(self, row: _Row, children: dict[str, Path]) -> None:
+        payload = row.payload
+        if row.type == "response_item":
+            if payload.type.endswith("_call"):
+                self.asked.add(hash(str(payload.call_id or payload.id)))
+            if not self._replayed(_key(payload)):
+                self._item(payload, seconds_of(row.timestamp))
+                self._note_children(payload, children)
+        elif item := payload.finished():
+            self._finished(item, seconds_of(row.timestamp))
+        elif payload.info and (total := payload.info.total_token_usage):
+            self._count(total, payload.info.last_token_usage or total)
+        elif row.type == "turn_context":
+            self.agent.setup.model = self.agent.setup.model or payload.model or ""
+        elif row.type == "compacted":
+            self.agent.add("note", "The context was compacted.").stop_reason = "compacted"
+        elif row.type not in (*_ROWS, *_BOOKKEEPING):
+            self.file.skip()
 
     def _replayed(self, key: int) -> bool:
         self.own.add(key)
