@@ -183,7 +183,8 @@ def _command(node: "Node", variables: dict[str, str]) -> Command:
     words: list[str] = []
     for word in map(_word, parts):
         value = variables.get(word[1:].strip("{}"), "") if word.startswith("$") else ""
-        words += value.split() if any(ending in value for ending in ENDINGS) else [word]
+        names_script = any(part.endswith(ENDINGS) for part in value.split())
+        words += value.split() if names_script and len(words) < 4 else [word]
     piped_to, is_fed = _pipe(node, redirects)
     has_input = is_fed or any(text_of(redirect).startswith("<") for redirect in redirects)
     is_sound = not (node.parent or node).has_error

@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.skills.commands import (
+    manuals,
+)
+from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
+from toolhone.core.text import listing
+
+
+@rule(Category.LINKS, Severity.HINT)
+def script_not_checked(corpus: Corpus) -> Iterator[Problem]:
+    """The commands that run a script could not be checked in full.
+
+    Only argparse, click and typer are read, and only arguments whose names stand in the code. For
+    other scripts a flag or subcommand is reported if it occurs nowhere in the code.
+
+    Fix: Declare the arguments with one of those libraries, or try the commands by hand.
+    """
+    for skill, manual in corpus.derive(manuals).items():
+        unread = {
+            script.name: uses[0].place
+            for script, uses in manual.used.items()
+            if any(use.call.arguments for use in uses)
+            and not (script.parser and script.parser.is_whole)
+        }
+        if unread:
+            names = listing((f"`{name}`" for name in unread), "or", most=4)
+            yield Problem(
+                subject=skill,
+                at=next(iter(unread.values())).location,
+                message=f"Not all the arguments of {names} could be read, so their use was not "
+                "fully checked.",
+                parts=unread,
+            )
