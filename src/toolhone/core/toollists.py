@@ -100,17 +100,7 @@ def _spec(
     document: Document, body: dict[str, Any], at: Pointer, shape: Shape, entry: Any
 ) -> ToolSpec:
     key = next((key for key in _SCHEMA_KEYS if body.get(key) is not None), None)
-    if key and shape == "mcp":
-        shape = _SCHEMA_KEYS[key]
-    schema = body[key] if key else None
-    schema_at: Pointer = (key,) if key else ()
-    if shape == "bedrock" and isinstance(schema, dict) and "json" in schema:
-        schema, schema_at = schema["json"], (*schema_at, "json")
-    if key == "parameters" and isinstance(schema, dict) and schema.get("type") == "OBJECT":
-        shape = "gemini"
-    if key == "parameters" and shape == "gemini":
-        schema = _from_gemini(schema)
-
+    schema, schema_at, shape = _schema_in(body, key, shape) if key else (None, (), shape)
     definition = body
     if shape != "mcp":
         definition = {name: value for name, value in body.items() if name not in (key, "type")}
@@ -125,6 +115,17 @@ def _spec(
         return document.line((*at, *(pointer or ("name",))))
 
     return ToolSpec(definition, Origin(document.name, shape, entry, line))
+
+
+def _schema_in(body: dict[str, Any], key: str, shape: Shape) -> tuple[Any, Pointer, Shape]:
+    """The input schema under `key`, where it stands, and the shape that it shows."""
+    schema, shape = body[key], _SCHEMA_KEYS[key] if shape == "mcp" else shape
+    written = schema if isinstance(schema, dict) else {}
+    if shape == "bedrock" and "json" in written:
+        return written["json"], (key, "json"), shape
+    if key == "parameters" and (shape == "gemini" or written.get("type") == "OBJECT"):
+        return _from_gemini(schema), (key,), "gemini"
+    return schema, (key,), shape
 
 
 def _from_gemini(schema: Any) -> Any:

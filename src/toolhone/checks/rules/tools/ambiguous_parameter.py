@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.filler import says_nothing
 from toolhone.checks.wording.phrases import Phrases, word_set
-from toolhone.checks.wording.reading import fault_of, reading
+from toolhone.checks.wording.reading import Reading, fault_of, reading
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
@@ -26,6 +26,20 @@ def ambiguous_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Say in its description what the value is, with an example.
     """
     read = reading(tool, corpus)
+    yield from _indexes(read)
+    things = [f for f in read.top if f.name in _THINGS and f.required and f.is_a("string")]
+    if unclear := [f for f in things if f.is_bare or (f.about and says_nothing(f.about, f.name))]:
+        yield fault_of(
+            unclear,
+            "does not say whether it takes an id or a name.",
+            "do not say whether they take ids or names.",
+            fix=f"Put the form in the name, as in `{unclear[0].name}_id`, and give an example.",
+            step="say whether it is an id or a name",
+            basis=Basis.LEAD,
+        )
+
+
+def _indexes(read: Reading) -> Iterator[Problem]:
     indexes = [f for f in read.top if f.head in ("index", "idx") and f.is_a("integer", "number")]
     told = " ".join([read.plain, *(field.plain for field in indexes)])
     shown = any(f.has("minimum") or f.schema.get("default") in (0, 1) for f in indexes)
@@ -38,14 +52,4 @@ def ambiguous_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
             step="say where the index starts",
             # A described one is often copied from an earlier result.
             basis=None if all(field.is_bare for field in indexes) else Basis.LEAD,
-        )
-    things = [f for f in read.top if f.name in _THINGS and f.required and f.is_a("string")]
-    if unclear := [f for f in things if f.is_bare or (f.about and says_nothing(f.about, f.name))]:
-        yield fault_of(
-            unclear,
-            "does not say whether it takes an id or a name.",
-            "do not say whether they take ids or names.",
-            fix=f"Put the form in the name, as in `{unclear[0].name}_id`, and give an example.",
-            step="say whether it is an id or a name",
-            basis=Basis.LEAD,
         )

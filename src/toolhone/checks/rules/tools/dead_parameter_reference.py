@@ -28,17 +28,7 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
     """
     read = reading(tool, corpus)
     spelt = {fold(name): name for name in read.names}
-    dead: dict[str, Pointer] = dict.fromkeys(_listed(read), ("description",))
-    if " optional" in read.plain:
-        told = (name for pair in _OPTIONAL.findall(read.plain) for name in pair)
-        missing = [name for name in told if fold(name) not in spelt]
-        dead |= {name: ("description",) for name in missing if name in corpus.derive(known_names)}
-    for at, text in read.texts:
-        named_here = mentions(text)
-        # A text that names another tool may speak of that one's parameters.
-        if corpus.tool_names.isdisjoint({mention.name for mention in named_here} - {tool.name}):
-            dead |= {m.name: at for m in named_here if _is_parameter(m, read, corpus)}
-    if dead := {name: at for name, at in dead.items() if name not in read.names}:
+    if dead := _dead(read, corpus):
         meant = {name: spelt[fold(name)] for name in dead if fold(name) in spelt}
         close = {n: meant.get(n) or nearest(n, sorted(read.names), 0.7) for n in dead}
         yield Problem(
@@ -55,6 +45,22 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
             severity=Severity.HINT if dead.keys() <= {"ctx", "context", "self"} else None,
             edit=respelt(read, meant),
         )
+
+
+def _dead(read: Reading, corpus: Corpus) -> dict[str, Pointer]:
+    dead: dict[str, Pointer] = dict.fromkeys(_listed(read), ("description",))
+    if " optional" in read.plain:
+        told = (name for pair in _OPTIONAL.findall(read.plain) for name in pair)
+        missing = [name for name in told if fold(name) not in map(fold, read.names)]
+        dead |= {name: ("description",) for name in missing if name in corpus.derive(known_names)}
+    for at, text in read.texts:
+        named_here = mentions(text)
+        # A text that names another tool may speak of that one's parameters.
+        if corpus.tool_names.isdisjoint(
+            {mention.name for mention in named_here} - {read.tool.name}
+        ):
+            dead |= {m.name: at for m in named_here if _is_parameter(m, read, corpus)}
+    return {name: at for name, at in dead.items() if name not in read.names}
 
 
 def _listed(read: Reading) -> Iterator[str]:

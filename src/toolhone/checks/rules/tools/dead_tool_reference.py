@@ -58,23 +58,14 @@ def _check(subject: Subject, texts: list[tuple[Pointer, str]], corpus: Corpus) -
 
 def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
     name, parts = mention.name, name_words(mention.name)
-    if (
-        mention.before == "no"
-        or len(parts) < 2
-        or name.isupper()
-        or parts[-1] in ("id", "ids")
-        or name.endswith("_")
-        or "__" in name
-    ):
+    if mention.before == "no" or not _may_be_tool(name):
         return False
     if name in corpus.derive(_endings) or name in corpus.derive(known_names):
         return False
     if meant := corpus.derive(_spellings).get(fold(name)):
         return meant != own and _style(name) == _style(meant)
-    if re.match(r"tool\b|工具", mention.after) or (mention.before, mention.after[:5]) == (
-        "call",
-        "first",
-    ):
+    is_called_first = mention.before == "call" and mention.after.startswith("first")
+    if is_called_first or re.match(r"tool\b|工具", mention.after):
         return name[0].islower() and _style(name) in corpus.derive(_openings).values()
     if mention.after.startswith(("=", ":", "(", "param", "field")):
         return False
@@ -84,6 +75,13 @@ def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
     if mention.before in _BEFORE or mention.after.startswith(("first", "returns")):
         return opens_alike or bool(is_verb)
     return mention.before in _OFTEN_BEFORE and opens_alike and bool(is_verb)
+
+
+def _may_be_tool(name: str) -> bool:
+    """Not one word, a constant, an id, a pattern, or a tool of another server."""
+    parts = name_words(name)
+    is_plain = not (name.isupper() or name.endswith("_") or "__" in name)
+    return is_plain and len(parts) > 1 and parts[-1] not in ("id", "ids")
 
 
 def _advice(name: str, own: str, corpus: Corpus) -> str:

@@ -5,6 +5,7 @@ from toolhone.checks.targets import limits, named, refusers
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
+from toolhone.core.tools import ToolSpec
 
 
 @rule(Category.PORTABILITY, Severity.WARNING)
@@ -26,23 +27,26 @@ def request_refused(corpus: Corpus) -> Iterator[Problem]:
             most = listing(dict.fromkeys(str(limits("tools")[target]) for target in who.targets))
             message = f"{who} {count:,} tools in one request; the limit is {most}."
             yield Problem(subject=label, message=message, severity=who.severity)
-        if tools[0].origin.shape != "anthropic" and "anthropic" not in corpus.targets:
-            continue
-        who = named(corpus, "anthropic")
-        strict = [tool for tool in tools if tool.definition.get("strict") is True]
-        optional = sum(not p.required for tool in strict for p in tool.parameters(nested=True))
-        nodes = [node for tool in strict for _, node in tool.subschemas]
-        unions = sum("anyOf" in node or isinstance(node.get("type"), list) for node in nodes)
-        for (what, most), has in zip(
-            limits("strict: request")["anthropic"].items(),
-            (len(strict), optional, unions),
-            strict=True,
-        ):
-            if has > most:
-                yield Problem(
-                    subject=label,
-                    message=f"{who} {has} {what} in a request in strict mode; the limit is {most}.",
-                    fix="Keep `strict` for the few tools that need it.",
-                    parts=[what],
-                    severity=who.severity,
-                )
+        if tools[0].origin.shape == "anthropic" or "anthropic" in corpus.targets:
+            yield from _strict(label, tools, corpus)
+
+
+def _strict(label: str, tools: list[ToolSpec], corpus: Corpus) -> Iterator[Problem]:
+    who = named(corpus, "anthropic")
+    strict = [tool for tool in tools if tool.definition.get("strict") is True]
+    optional = sum(not p.required for tool in strict for p in tool.parameters(nested=True))
+    nodes = [node for tool in strict for _, node in tool.subschemas]
+    unions = sum("anyOf" in node or isinstance(node.get("type"), list) for node in nodes)
+    for (what, most), has in zip(
+        limits("strict: request")["anthropic"].items(),
+        (len(strict), optional, unions),
+        strict=True,
+    ):
+        if has > most:
+            yield Problem(
+                subject=label,
+                message=f"{who} {has} {what} in a request in strict mode; the limit is {most}.",
+                fix="Keep `strict` for the few tools that need it.",
+                parts=[what],
+                severity=who.severity,
+            )
