@@ -20,10 +20,10 @@ def tool_family(corpus: Corpus) -> Iterator[Problem]:
     could pick from an enum. It is a fact where the parameters or the tools are many, and else a
     lead.
 
-    Question: Do several tools take the same main arguments and differ only in one value, such as
-    which field or part of one object they read or set, a format or a direction, so that one tool
-    with an enum would replace them? Name all the rest in `related`, and give the merged tool's name
-    and parameter. Keep reads apart from writes.
+    Question: Do several tools do one job on one kind of object, and differ only in what they select
+    by, which part they read or set, a format or a direction, so that one tool with an enum or
+    optional parameters would replace them? Name the whole family in `related`, and give the merged
+    tool. Keep reads apart from writes.
 
     Fix: Make them one tool, with an enum for what differs.
     """
