@@ -174,3 +174,20 @@ def test_real_lists_do_not_differ_from_themselves_reordered(folder):
     for path in sorted(shared("data/servers").glob("*.json"))[::6]:
         (folder / "new.json").write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
         assert invoke_json("diff", path, "new.json")[1]["bump"] == "none"
+
+
+def test_a_skills_scripts_are_compared_too(folder):
+    (folder / "tea/scripts").mkdir(parents=True)
+    (folder / "tea/SKILL.md").write_text("---\nname: tea\ndescription: Use to brew.\n---\nBrew.\n")
+    script = folder / "tea/scripts/brew.py"
+    code = (
+        "import argparse\np = argparse.ArgumentParser()\np.add_argument('--{}')\np.parse_args()\n"
+    )
+    script.write_text(code.format("minutes"))
+    for words in (["init"], ["add", "."], ["commit", "-m", "First"]):
+        git(*words)
+    script.write_text(code.format("time"))
+    message = "`minutes` gave way to `time`. Calls that send it break."
+    assert said(invoke_json("diff", "git:HEAD:tea", "tea")[1]) == [("tea/brew", message)]
+    sides = ("scripts:git:HEAD:tea/scripts", "scripts:tea/scripts")
+    assert said(invoke_json("diff", *sides)[1]) == [("brew", message)]

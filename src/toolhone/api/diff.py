@@ -1,5 +1,6 @@
 """Compare two versions of some tools and skills."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,9 @@ from toolhone.core.config import Config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Finding, Location
 from toolhone.core.rule import load_rules
+from toolhone.core.skills import Skill
 from toolhone.core.toolfiles import no_tools
+from toolhone.core.tools import ToolSpec
 from toolhone.sources.configured import require_project_server
 from toolhone.sources.gather import Inputs, gather
 from toolhone.sources.git import export
@@ -53,9 +56,10 @@ def _sources(inputs: Inputs, config: Config) -> list[Any]:
 
 
 def _read(source: Any, inputs: Inputs, config: Config, selection: Selection) -> Side:
-    if isinstance(source, str) and source.startswith("git:") and not Path(source).exists():
+    if isinstance(source, str) and (stored := re.fullmatch("(scripts:)?(git:.*)", source)):
         with TemporaryDirectory() as folder:
-            side = _read(export(source, Path(folder)), inputs, config, selection)
+            path = export(stored[2], Path(folder))
+            side = _read(f"scripts:{path}" if stored[1] else path, inputs, config, selection)
             placeless = [replace(each, location=Location(source)) for each in side.definitions]
         return Side(source, placeless)
     found = gather(replace(inputs, sources=[source]), config, selection.exclude)
@@ -64,6 +68,18 @@ def _read(source: Any, inputs: Inputs, config: Config, selection: Selection) -> 
         raise ToolhoneError(error.code, f"{label} was not read. {error.message}", error.fix)
     if not (corpus.tools or corpus.skills):
         raise no_tools(f"No tools or skills are in {found.title}.")
-    return Side(
-        found.title, [*map(Definition.of, corpus.tools), *map(Definition.of, corpus.skills)]
-    )
+    tools = [*corpus.tools, *(tool for skill in corpus.skills for tool in _scripts_of(skill))]
+    return Side(found.title, [*map(Definition.of, tools), *map(Definition.of, corpus.skills)])
+
+
+def _scripts_of(skill: Skill) -> list[ToolSpec]:
+    """Its scripts' command lines are part of what it promises."""
+    from toolhone.scripts.source import ScriptFolder
+
+    try:
+        tools = ScriptFolder(skill.folder).tools
+    except ToolhoneError as error:
+        if error.code != "NO_TOOLS":
+            raise
+        return []
+    return [replace(t, definition=t.definition | {"name": f"{skill.name}/{t.name}"}) for t in tools]

@@ -44,13 +44,16 @@ async def probe(
     # Where there is no such file, opening it says what else it may be.
     if source.kind == "file" and not dry_run and os.path.exists(source.label):  # noqa: PTH110
         raise not_callable(source.label)
-    async with open_source(source, overlay, isolated=True) as live:
+    limit = source.timeout or TIMEOUT
+    # A script that is stopped gets a tidy error, which would hide that it hung.
+    patient = replace(source, timeout=limit + 5) if source.kind == "scripts" else source
+    async with open_source(patient, overlay, isolated=True) as live:
         tools = placed(await live.list_tools(), source, inputs)
         planned = _plan(source, tools, options)
         checked = CheckReport([], tools, title=source.label, fail_on=selection.fail_on)
         if dry_run:
             return ProbeReport(checked, planned.in_order(), planned.skipped, dry_run=True)
-        run = Run(live, source.timeout or TIMEOUT)
+        run = Run(live, limit)
         await run.follow(planned, on_progress)
 
     wanted = {rule.id for rule in load_rules(RULES) if selection.wants(rule)}

@@ -76,7 +76,7 @@ def placed(tools: Sequence[ToolSpec], source: Source, inputs: Inputs) -> list[To
 
     tools = _labelled(tools, source.label)
     folder = inputs.source_dir or source.cwd or Path()
-    return tools if source.kind == "kit" else located(tools, folder)
+    return tools if source.kind in ("kit", "scripts") else located(tools, folder)
 
 
 def unplaced(findings: Sequence[Finding], tools: Sequence[ToolSpec], inputs: Inputs) -> list[str]:

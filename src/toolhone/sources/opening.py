@@ -81,6 +81,11 @@ def _build(source: Source, workdir: Path | None, served: bool, isolated: bool) -
     if source.kind == "file":
         refuse_program(source)
         return Definitions(Path(text), read_tools(Path(text)))
+    if source.kind == "scripts":
+        from toolhone.scripts.source import ScriptFolder
+
+        folder = (source.cwd or Path()) / Path(text.removeprefix("scripts:")).expanduser()
+        return ScriptFolder(folder, env=source.env, cwd=workdir, timeout=source.timeout)
     from toolhone.sources.isolated import Isolated
     from toolhone.sources.python import load_kit, load_object
 

@@ -10,11 +10,11 @@ from typing import Any, Literal
 
 from toolhone.core.errors import ToolhoneError
 
-Kind = Literal["file", "url", "python", "kit", "command"]
+Kind = Literal["file", "url", "python", "kit", "scripts", "command"]
 
 FORMS = (
     "A source is a file or folder, an http(s) URL, `file.py:object`, `module:object`, `kit:NAME`, "
-    "or `-- COMMAND ARGS...` at the end of the line."
+    "`scripts:FOLDER`, or `-- COMMAND ARGS...` at the end of the line."
 )
 _PYTHON = re.compile(r"(?i)(?:.+\.py|[^\W\d][\w.]*):[^\W\d][\w.]*")
 _PROGRAMS = {
@@ -120,7 +120,7 @@ def one_source(
         raise ToolhoneError("USAGE", "Give one source of tools.", FORMS)
     source = parse_source(text or command, env=env, headers=headers, timeout=timeout)
     for flag, given, kinds, whose in (
-        ("env", source.env, ("command", "python"), "a server that toolhone starts"),
+        ("env", source.env, ("command", "python", "scripts"), "what toolhone starts"),
         ("header", source.headers, ("url",), "a URL"),
     ):
         if given and source.kind not in kinds:
@@ -140,6 +140,8 @@ def _from_text(value: str | os.PathLike[str], base: Path | None) -> Source:
         return Source("url", text)
     if text.startswith("kit:"):
         return Source("kit", text, cwd=base)
+    if text.startswith("scripts:") and text != "scripts:":
+        return Source("scripts", text, cwd=base)
     if _PYTHON.fullmatch(text):
         return Source("python", text, cwd=base)
     if "://" in text or re.match(r"(?:localhost|[\d.]+):\d+", text):
