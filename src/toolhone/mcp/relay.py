@@ -284,8 +284,8 @@ class Relay(Connection):
         number = object_at(params, "_meta").get(SUBSCRIPTION, related)
         if method == "notifications/progress":
             number = params.get("progressToken")
-        if number is not None:
-            return next((each for each in active if number in each.numbers), None)
+        if number is not None:  # some servers quote it
+            return next((each for each in active if str(number) in map(str, each.numbers)), None)
         # Nothing on stdio says which request it is of.
         asking = [each for each in active if each.method != "subscriptions/listen"]
         if self._shared:
