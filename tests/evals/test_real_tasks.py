@@ -138,6 +138,13 @@ async def test_a_trigger_list_gives_the_rates_of_true_and_false_triggers(tmp_pat
     assert invoke("eval", moved, "--dry-run", "--skill", skill).returncode == 0
 
 
+def test_a_dry_run_counts_the_agents_runs_and_the_judges(tmp_path):
+    tasks = {"expect": {"answer": "a"}}, {"expect": {"rubric": "Kind."}}
+    suite = write_suite(tmp_path, *tasks, tools=[tool("greet")])
+    words = "eval", suite, "--dry-run", "--trials", 3, "--model", "agent:codex", "--model", "local"
+    assert invoke_json(*words)[1]["dry_run"]["agent_runs"] == 2 * 3 + 2 * 3
+
+
 async def test_results_record_the_agents_version(tmp_path):
     model = ScriptedModel()
     model.defaults = {"agent_version": "1.2.3"}

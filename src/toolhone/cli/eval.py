@@ -88,9 +88,9 @@ def command(
         plan = api.prepare(suite, settings, tasks, tags, skills)
     folder = out or api.new_folder(plan)
     arms = arms_of(plan, models, without_skills, folder)
-    if (no_key := _missing_key(arms)) or dry_run:
+    if (missing := _missing_model(arms)) or dry_run:
         plan.require_servers()
-        return _dry_run(arms, trials, output_format, None if dry_run else no_key)
+        return _dry_run(arms, trials, output_format, None if dry_run else missing)
     api.require_unfinished(folder, [arm.folder for arm in arms])
     arms = arms_of(with_consent(plan), models, without_skills, folder)
     schedule = Schedule(
@@ -117,31 +117,31 @@ def _resume(folder: Path) -> str:
     return again("--out", str(folder), without=["out"])
 
 
-def _missing_key(arms: "list[Arm]") -> ToolhoneError | None:
+def _missing_model(arms: "list[Arm]") -> ToolhoneError | None:
     from toolhone.models.registry import check_model
 
     try:
         for arm in arms:
             check_model(arm.plan.settings.model, arm.plan.settings.base_url)
     except ToolhoneError as error:
-        if error.code != "MISSING_KEY":
+        if error.code not in ("MISSING_KEY", "AGENT_NOT_FOUND"):
             raise
         return error
     return None
 
 
 def _dry_run(
-    arms: "list[Arm]", trials: int, output_format: str, no_key: ToolhoneError | None
+    arms: "list[Arm]", trials: int, output_format: str, missing: ToolhoneError | None
 ) -> int:
     from toolhone.cli.typed import again
     from toolhone.core.text import printable
     from toolhone.report.eval import dry_run_json, dry_run_text
 
     if output_format == "json":
-        return _emit_json(dry_run_json([arm.plan for arm in arms], trials), no_key)
+        return _emit_json(dry_run_json([arm.plan for arm in arms], trials), missing)
     emit(dry_run_text({arm.name: arm.plan for arm in arms}, trials))
-    if no_key:
-        raise no_key
+    if missing:
+        raise missing
     emit(printable(f"Next: {again(without=['dry_run'])}"))
     return 0
 

@@ -167,9 +167,13 @@ def _require_separable(path: Path, root: Path) -> None:
 
 def code_digest(source: Source) -> str:
     """Of the files that a source names and all code near them, as imports cannot be followed."""
+    base, target = source.cwd or Path.cwd(), source.target
+    if source.kind == "scripts":
+        folder = base / Path(str(target).removeprefix("scripts:")).expanduser()
+        held = islice(walk(folder), _MOST_WALKED) if folder.is_dir() else [folder]
+        return files_digest(file for file in held if file.suffix in (*CODE, ""))
     if source.kind not in ("python", "command"):
         return ""
-    base, target = source.cwd or Path.cwd(), source.target
     words = [target.rpartition(":")[0]] if isinstance(target, str) else target
     named = [base / word for word in words if os.path.isfile(base / word)]  # noqa: PTH113
     folders = dict.fromkeys([base, *(file.parent for file in named if file.suffix in CODE)])

@@ -143,7 +143,9 @@ async def _drive(
 def _local_slots(plan: Plan, model: Model) -> int:
     """Too many servers starting at once would time out."""
     sources = [listing.source for listing in plan.listings]
-    starts_servers = any(isinstance(s, Source) and s.kind in ("command", "python") for s in sources)
+    starts_servers = any(
+        isinstance(s, Source) and s.kind in ("command", "python", "scripts") for s in sources
+    )
     return (
         min(model.concurrency, 2 * (os.cpu_count() or 1)) if starts_servers else model.concurrency
     )

@@ -15,6 +15,8 @@ from toolhone.evals.folders import CODE, leaves_folder
 IN_SKILL = "evals/evals.json"
 
 _MAX_STEPS = 30
+_CLAIMS = ("expectations", "assertions", "expected_behavior")  # its versions differ
+_MARKS = {"should_trigger", "expected_output", *_CLAIMS}
 _CASE = {
     "type": "object",
     "anyOf": [{"required": ["prompt"]}, {"required": ["query"]}],
@@ -23,8 +25,7 @@ _CASE = {
         "query": {"type": "string"},
         "should_trigger": {"type": "boolean"},
         "files": {"type": ["array", "null"], "items": {"type": "string"}},
-        "expectations": {"type": ["array", "null"]},
-        "assertions": {"type": ["array", "null"]},
+        **{key: {"type": ["array", "string", "null"]} for key in _CLAIMS},
     },
 }
 _CASES = {"type": "array", "minItems": 1, "items": _CASE}
@@ -32,7 +33,7 @@ _CASES = {"type": "array", "minItems": 1, "items": _CASE}
 
 def is_skill_creators(data: Any) -> bool:
     if isinstance(data, list):
-        return any(isinstance(case, dict) and "should_trigger" in case for case in data)
+        return any(isinstance(case, dict) and case.keys() & _MARKS for case in data)
     return isinstance(data, dict) and "evals" in data and "tasks" not in data
 
 
@@ -81,7 +82,8 @@ def _task(
 
 
 def _rubric(case: dict[str, Any]) -> str:
-    claims = case.get("expectations") or case.get("assertions") or ()
+    claims = next(filter(None, map(case.get, _CLAIMS)), [])
+    claims = [claims] if isinstance(claims, str) else claims
     texts = (claim.get("text", claim) if isinstance(claim, dict) else claim for claim in claims)
     lines = [f"- {text if isinstance(text, str) else compact_json(text)}" for text in texts]
     if lines:
@@ -95,5 +97,7 @@ def _skill_file(path: Path, skills: Sequence[Path]) -> Path:
         for file in (place, place / "SKILL.md"):
             if file.is_file():
                 return file.absolute()
+        if len(in_plugin := list(place.glob("skills/*/SKILL.md"))) == 1:
+            return in_plugin[0].absolute()
     where = f"{skills[0]} has no SKILL.md." if skills else f"{path} is not inside a skill's folder."
     raise ToolhoneError("BAD_SUITE", where, "Name the skill that it tests with --skill FOLDER.")

@@ -9,8 +9,9 @@ from typing import Literal
 _Z = NormalDist().inv_cdf(0.975)
 _Z_POWER = NormalDist().inv_cdf(0.8)
 _T_SMALL = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571}
-# Between Agresti and Min's 0.5 and Bonett and Price's 1. On 100 tasks that are coin flips, it
-# keeps false alarms under 5% and finds a 20-point gain over 80% of the time.
+# Between Agresti and Min's 0.5 and Bonett and Price's 1, neither of which does both jobs on tasks
+# that are coin flips. Theirs call equal systems different up to 6.6% and 5.3% of the time, and
+# with Student's t the second finds a 20-point gain on 100 tasks less than four times in five.
 _PADDING = 0.8
 
 
