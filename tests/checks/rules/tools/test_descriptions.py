@@ -173,3 +173,20 @@ def test_names_that_differ_only_in_spelling_collide():
     assert [f.subject for f in findings_of("name-collision", BERTHS, tool("getBerth"))] == [
         "getBerth"
     ]
+
+
+def test_a_tool_may_be_missing_from_a_list_that_can_grow():
+    tools = [tool("book_berth", "Use list_boats first."), BERTHS]
+    for more, basis in (([], "fact"), ([tool("enable_toolset")], "lead")):
+        assert [f.basis for f in findings_of("dead-tool-reference", *tools, *more)] == [basis]
+
+
+def test_a_few_of_the_values_that_a_text_names_are_no_enum():
+    about = 'Popular: "App services", "Graphics and games", "Media" (audio), "System" (low level).'
+    assert findings_of("choices-in-prose", tool("list_docs", category=about)) == []
+
+
+def test_a_tuple_gets_items_that_fit_it():
+    pair = {"type": "array", "prefixItems": [{"type": "string"}, {"type": "number"}]}
+    [found] = findings_of("array-without-items", tool("screen", value=pair))
+    assert '{"anyOf":[{"type":"string"},{"type":"number"}]}' in found.fix

@@ -77,7 +77,7 @@ def test_the_shorter_of_two_close_names_should_say_when_to_use_it():
     ("names", "takes", "expected"),
     [
         ("http_get http_post http_put http_delete", "url", "warning"),
-        ("list_beds_full list_beds_brief list_bed_ids", "a b c d e f", "warning"),
+        ("list_beds_full list_beds_brief list_bed_ids", "a b c d e f", "lead"),
         ("get_bed get_bed_soil get_bed_notes", "id", "lead"),
         ("get_bed get_shed get_pot", "id", None),
     ],

@@ -27,7 +27,7 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         yield from _leads(read)
         return
     enums = (
-        f'"enum": {json.dumps(v, ensure_ascii=False)} to `{f.path}`' for f, v in listed.items()
+        f'"enum": {json.dumps(v, ensure_ascii=False)} to {_holder(f)}' for f, v in listed.items()
     )
     certain = {f.path: {"enum": values} for f, values in listed.items() if _is_certain(f, values)}
     lead = "Add" if len(certain) == len(listed) else "If no other value works, add"
@@ -39,6 +39,10 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         step=f"add an enum to `{next(iter(listed)).path}`",
         edit={"parameters": certain} if certain else None,
     )
+
+
+def _holder(field: Field) -> str:
+    return f"the `items` of `{field.path}`" if field.is_a("array") else f"`{field.path}`"
 
 
 def _leads(read: Reading) -> Iterator[Problem]:
@@ -66,8 +70,11 @@ def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
         return []
     values = listed_choices(field.about or _told(field, read), name=field.head)
     default = field.schema.get("default")
+    in_quotes = re.findall(r'"([^"\n]{1,40})"', field.about)
     if isinstance(default, str) and default not in values:
         return []  # the list is not whole
+    if {*values} < {*in_quotes} and len(in_quotes) >= 2 * len(values):
+        return []  # these are a few of the values that it names
     names_others = read.names.issuperset(values) or not corpus.tool_names.isdisjoint(values)
     # The gloss of a choice may name the parameters that go with it.
     values = [value for value in values if "_" not in value or value not in read.names]

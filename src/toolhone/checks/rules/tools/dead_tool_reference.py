@@ -7,7 +7,7 @@ from toolhone.checks.wording.phrases import word_set
 from toolhone.checks.wording.reading import fold, name_words, quoted, reading
 from toolhone.core.documents import Pointer
 from toolhone.core.effects import verbs_of
-from toolhone.core.findings import Category, Severity
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, Subject, rule
 from toolhone.core.text import nearest
 from toolhone.core.tools import ToolSpec
@@ -22,7 +22,7 @@ def dead_tool_reference(corpus: Corpus) -> Iterator[Problem]:
     """A description, or a server's instructions, names a tool that is not there.
 
     It is usually left over from a rename. The model calls the missing tool, or tells the user
-    that the job cannot be done.
+    that the job cannot be done. It is only a lead where the server can switch further tools on.
 
     Question: Does a description send the model to a tool that is not offered, or to one by a wrong
     name?
@@ -52,6 +52,7 @@ def _check(subject: Subject, texts: list[tuple[Pointer, str]], corpus: Corpus) -
             f"Write `{meant[name]}` for `{name}`." if name in meant else _advice(name, own, corpus)
             for name in dead
         ),
+        basis=Basis.LEAD if not meant and corpus.derive(_may_grow) else None,
         edit=respelt(reading(subject, corpus), meant) if isinstance(subject, ToolSpec) else None,
     )
 
@@ -90,6 +91,12 @@ def _advice(name: str, own: str, corpus: Corpus) -> str:
     if close := nearest(name, (other for other in alike if other != own), 0.8):
         return f"If `{name}` means `{close}`, write that."
     return f"Name the tool that does the job of `{name}` now, or remove the mention."
+
+
+def _may_grow(corpus: Corpus) -> bool:
+    """A tool about tools, such as `enable_toolset`, shows that this list is not the whole."""
+    about_tools = {"tools", "toolset", "toolsets"}
+    return any(about_tools.intersection(name_words(name)) for name in corpus.tool_names)
 
 
 def _style(name: str) -> str:

@@ -17,7 +17,7 @@ def tool_family(corpus: Corpus) -> Iterator[Problem]:
     """Several tools take the same parameters, and differ in one value.
 
     Each repeats the same schema on every request, and the model must choose among names where it
-    could pick from an enum. It is a fact where the parameters or the tools are many, and else a
+    could pick from an enum. It is a fact where most of a long list is one family, and else a
     lead.
 
     Question: Do several tools do one job on one kind of object, and differ only in what they select
@@ -48,8 +48,7 @@ def tool_family(corpus: Corpus) -> Iterator[Problem]:
             by_opening.setdefault(tuple(map(stem, job.read.name[:2])), []).append(job)
         for family in by_opening.values():
             if len(family) >= 3:
-                basis = Basis.FACT if len(family[0].takes) >= 6 else Basis.LEAD
-                yield _problem(family, what, "include", basis)
+                yield _problem(family, what, "include", Basis.LEAD)
 
 
 def _problem(family: list[Job], what: str, parameter: str, basis: Basis) -> Problem:
