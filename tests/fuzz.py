@@ -82,7 +82,7 @@ def svg_seeds():
 
 
 def docstring(path):
-    from toolhone.toolset.docstrings import parameter_descriptions, tool_description
+    from toolhone.toolset.functions import parameter_descriptions, tool_description
 
     text = path.read_text("utf-8", "replace")
     return tool_description(text), parameter_descriptions(text)

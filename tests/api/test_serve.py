@@ -93,10 +93,15 @@ def test_the_official_typescript_clients_use_a_toolset(transport, generation, ve
 
 @pytest.mark.needs("Node")
 def test_conformance(shop_url, tmp_path):
-    command = [NODE_BIN / "conformance", "server", "--url", shop_url, "--suite", "all"]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-    passed = re.findall(r"(\S+): [1-9]\d* passed, 0 failed", done.stdout)
-    assert set(CONFORMANCE.split()) - set(passed) == set()
+    def passed(url):
+        command = [NODE_BIN / "conformance", "server", "--url", url, "--suite", "all"]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+        return set(re.findall(r"(\S+): [1-9]\d* passed, 0 failed", done.stdout))
+
+    direct = passed(shop_url)
+    assert set(CONFORMANCE.split()) - direct == set()
+    with over_http(shop_url) as proxy_url:
+        assert passed(proxy_url) == direct
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")

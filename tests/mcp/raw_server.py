@@ -8,6 +8,7 @@ import sys
 import time
 
 FAULTS = set(sys.argv[1:])
+ROOTS = []
 ANY = {"type": "object"}
 READ = {"readOnlyHint": True}
 ECHO = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
@@ -58,6 +59,7 @@ def call(name, arguments, meta):
         progress = {"progressToken": meta["progressToken"], "progress": 1, "total": 2}
         send(method="notifications/progress", params=progress)
     about = {"pid": os.getpid(), "cwd": os.getcwd(), "env": dict(os.environ), "argv": sys.argv}  # noqa: PTH109
+    about["roots"] = ROOTS
     text = json.dumps(about) if name == "about" else arguments["text"]
     return {"result": {"content": [{"type": "text", "text": text}]}}
 
@@ -104,7 +106,11 @@ if "silent" in FAULTS:
     time.sleep(600)
 for line in sys.stdin:
     request = json.loads(line)
-    if "id" in request and (reply := answer(request["method"], request.get("params", {}))):
+    if request.get("method") == "notifications/initialized" and "roots" in FAULTS:
+        send(id="roots", method="roots/list")
+    elif "method" not in request:
+        ROOTS += request.get("result", {}).get("roots", [])
+    elif "id" in request and (reply := answer(request["method"], request.get("params", {}))):
         send(id=request["id"], **reply)
 if "stubborn" in FAULTS:
     time.sleep(600)

@@ -187,6 +187,16 @@ def test_what_toolhone_does_not_know_passes_as_it_is():
     assert got == [{"jsonrpc": "2.0", **reply} for reply in sent]
 
 
+async def test_a_restarted_server_gets_the_roots_again_before_it_is_called():
+    async with person("ada", stdio(served("--", *raw("roots"))), "legacy") as (client, _):
+        first = json.loads(await text(client, "about"))
+        psutil.Process(first["pid"]).kill()
+        await until(lambda: not psutil.pid_exists(first["pid"]))
+        await asyncio.sleep(0.3)
+        again = json.loads(await text(client, "about"))
+    assert (again["pid"] != first["pid"], again["roots"]) == (True, [{"uri": "file:///ada"}])
+
+
 def test_a_modern_request_reaches_an_older_server():
     call = calling("echo", text="hi")
     call["params"]["_meta"] = {

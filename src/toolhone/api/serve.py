@@ -106,9 +106,10 @@ async def _server(
     overlay = Overlay.read(Path(overlay_file)) if overlay_file else None
 
     async def wrap(origin: ToolSource) -> ToolSource:
-        tools = _Upstream(origin) if isinstance(origin, Connection) else origin
+        is_server = isinstance(origin, Connection)
+        tools = _Upstream(origin) if is_server else origin
         tools = await overlay.wrap(tools) if overlay else tools
-        tools = tools if isinstance(origin, Toolset) else Guarded(tools)
+        tools = tools if isinstance(origin, Toolset) else Guarded(tools, unlisted=is_server)
         if search:
             from toolhone.toolset.search import Searchable
 

@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -22,7 +21,9 @@ def command(
     server_command: list[str],
     overlay: Path | None,
     output_format: str,
-    **settings: Any,
+    env: dict[str, str],
+    headers: dict[str, str],
+    timeout: float | None,
 ) -> int:
     """Call one tool and show what a model would get, with its token count.
 
@@ -41,7 +42,12 @@ def command(
     if len(words) < (1 if server_command else 2):
         raise click.UsageError("Name the source and the tool to call.", click.get_current_context())
     source, name, *pairs = ("", *words) if server_command else words
-    result = call(one_source(source, server_command, **settings), name, pairs, overlay)
+    result = call(
+        one_source(source, server_command, env=env, headers=headers, timeout=timeout),
+        name,
+        pairs,
+        overlay,
+    )
     if output_format == "json":
         emit_json(call_json(result))
     else:

@@ -1,6 +1,5 @@
 import logging
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -34,13 +33,15 @@ def command(
     overlay: Path | None,
     search: bool,
     embeddings: bool,
-    **settings: Any,
+    env: dict[str, str],
+    headers: dict[str, str],
+    timeout: float | None,
 ) -> int:
     """Serve a toolset, or another server through an overlay.
 
     SOURCE is file.py:object, module:object, kit:NAME, a URL, or a command after `--`. Another
-    server gains validation, bounded results and errors with a next step. Its calls may take
-    600 seconds unless --timeout is given.
+    server gains validation, bounded results and errors with a next step; everything else passes
+    through. Its calls may take 600 seconds unless --timeout is given.
 
     \b
     Example:
@@ -50,7 +51,7 @@ def command(
     from toolhone.api.serve import serve
     from toolhone.sources import one_source
 
-    parsed = one_source(source, server_command, **settings)
+    parsed = one_source(source, server_command, env=env, headers=headers, timeout=timeout)
     log = logging.getLogger("toolhone.serve")
     log.setLevel(logging.INFO)
     log.addHandler(_ToStderr())

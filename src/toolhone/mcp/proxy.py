@@ -64,7 +64,8 @@ class Proxy:
         if client is None:
             return await call_next(ctx)
         if ctx.request_id is None:
-            if ctx.method != "notifications/cancelled":  # the SDK cancels the handler
+            # The SDK cancels the handler itself, and a call must not get round the overlay.
+            if ctx.method not in ("notifications/cancelled", "tools/call"):
                 client.relay.notify(ctx.method, sendable(params))
             return None
         # The SDK's public ways to the client take only its own types, which drop unknown fields.

@@ -78,6 +78,7 @@ class Exchange:
     numbers: list[int] = field(default_factory=list)  # of the requests that it led to
     reply: Json | RpcError = field(default_factory=dict)
     result: ToolResult | None = None  # a call's reply, as the wrappers got it
+    is_call: bool = False  # whether it has reached the server as one
 
     @property
     def meta(self) -> Json:
@@ -174,6 +175,7 @@ class Relay(Connection):
             self._has_roots.set()
         exchange = _current.get()
         exchange.numbers.append(number)
+        exchange.is_call = method == "tools/call"
         meta = exchange.meta
         if method != exchange.method:  # a listing, to check a call against
             meta = {key: value for key, value in meta.items() if key.startswith(RESERVED)}
@@ -262,7 +264,7 @@ class Relay(Connection):
             if self._hello is None or not isinstance(message["id"], str | int):
                 return super()._attend(message, related)
             self._asked[message["id"]] = self._spawn(self._answer(message, exchange, self._link))
-            if method == "roots/list" and not exchange:
+            if method == "roots/list" and not (exchange and exchange.is_call):
                 self._uses_roots = True
                 self._has_roots.clear()
         elif method == "notifications/cancelled":

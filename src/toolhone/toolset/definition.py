@@ -11,9 +11,13 @@ from toolhone.core.parameters import Schema, properties, required_names
 from toolhone.core.text import did_you_mean, listing, show
 from toolhone.core.tools import LONG_RUNNING, Effect, Origin, ToolSpec
 from toolhone.core.validation import InvalidSchemaError, Validator
-from toolhone.toolset.docstrings import tool_description
 from toolhone.toolset.effects import EFFECT_HINTS
-from toolhone.toolset.functions import docstring_of, is_unbound_method, return_type
+from toolhone.toolset.functions import (
+    docstring_of,
+    is_unbound_method,
+    return_type,
+    tool_description,
+)
 from toolhone.toolset.handler import FORMAT, Handler
 from toolhone.toolset.once import Once
 from toolhone.toolset.pipeline import UNBOUNDED, Entry

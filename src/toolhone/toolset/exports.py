@@ -64,7 +64,7 @@ def _reference(title: str, specs: Sequence[ToolSpec], errors: Sequence[ToolError
                     e.message,
                     " ".join(e.fixes),
                     e.severity,
-                    "yes" * e.retryable or "no",
+                    "yes" if e.retryable else "no",
                 )
                 for e in errors
             ],

@@ -22,14 +22,21 @@ _PASSING = re.compile(
     r"(?i)\b(?:429|50[234]|timed? ?out|rate.?limit\w*|temporar\w+|try again|unavailable"
     r"|ECONN\w+|ETIMEDOUT)\b"
 )
-_UNKNOWN = ("UNKNOWN_TOOL", "UPSTREAM_ERROR", "PROTOCOL_ERROR", "NOT_CALLABLE")
+_UNKNOWN = ("UNKNOWN_TOOL", "UPSTREAM_ERROR", "PROTOCOL_ERROR")
 
 
 class Guarded(Wrapper):
-    """A source's tools behind the pipeline. A dead source gives error results too."""
+    """A source's tools behind the pipeline. A dead source gives error results too.
 
-    def __init__(self, source: ToolSource, *, max_tokens: int | None = MAX_TOKENS) -> None:
+    With `unlisted`, the source is also asked for a name that it does not list, as servers keep
+    old names working.
+    """
+
+    def __init__(
+        self, source: ToolSource, *, max_tokens: int | None = MAX_TOKENS, unlisted: bool = False
+    ) -> None:
         super().__init__(source)
+        self._unlisted = unlisted
         self._pipeline = Pipeline(max_tokens)
         self._listed: Sequence[ToolSpec] | None = None
 
@@ -43,7 +50,7 @@ class Guarded(Wrapper):
     async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
         if name not in self._pipeline:  # servers add tools without saying so
             await self.list_tools()
-        if name not in self._pipeline:  # and keep old names working
+        if self._unlisted and name not in self._pipeline:
             result = await self._pipeline.run(self._entry(ToolSpec({"name": name})), arguments)
             if result.code not in _UNKNOWN:
                 return result

@@ -10,12 +10,11 @@ from toolhone.core.text import did_you_mean, plural, shorten
 from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper, compact_json
 from toolhone.core.validation import Validator
 from toolhone.core.words import stem, words
-from toolhone.toolset.bm25 import STOP_WORDS
 from toolhone.toolset.effects import EFFECT_HINTS, gravest
 from toolhone.toolset.errors import ToolError
 from toolhone.toolset.overflow import READER
 from toolhone.toolset.pipeline import Entry, Pipeline, is_marked
-from toolhone.toolset.ranking import Method, Ranking
+from toolhone.toolset.ranking import STOP_WORDS, Method, Ranking
 from toolhone.toolset.threads import in_thread
 
 _LIMIT = 5

@@ -12,9 +12,13 @@ from toolhone.core.parameters import Schema, properties
 from toolhone.core.text import shorten
 from toolhone.core.tools import ToolResult
 from toolhone.core.validation import dotted
-from toolhone.toolset.docstrings import parameter_descriptions
 from toolhone.toolset.errors import invalid_params
-from toolhone.toolset.functions import docstring_of, open_parameters, return_type
+from toolhone.toolset.functions import (
+    docstring_of,
+    open_parameters,
+    parameter_descriptions,
+    return_type,
+)
 from toolhone.toolset.schemas import tidy
 
 _WRAPPED_TYPES = ("array", "boolean", "integer", "number")
