@@ -209,3 +209,35 @@ def test_code_that_is_cut_off_or_circular_is_no_crash(fix, name):
     for end in range(len(whole), 0, -9):
         changed, left = fix({name: whole[:end]}, edits)
         assert changed or left
+
+
+@pytest.mark.parametrize(
+    ("schema", "after"),
+    [
+        ("{ ...shape }", '{ ...shape, limit: shape.limit.describe("Most.") }'),
+        ("shape", '{ ...shape, limit: shape.limit.describe("Most.") }'),
+        ("json(Base.extend({}))", 'json(Base.extend({limit: Base.shape.limit.describe("Most.")}))'),
+        ("Base.shape", 'Base.extend({\n  limit: Base.shape.limit.describe("Most."),\n}).shape'),
+    ],
+)
+def test_a_shared_shape_is_overridden_for_one_tool(fix, schema, after):
+    source = f"""const shape = {{ query: z.string(), limit: z.number() }}, Base = z.object(shape);
+add({{ name: "count", description: "Count the notes that match.", inputSchema: Base }});
+add({{ name: "find", description: "{ABOUT}", inputSchema: SCHEMA }});"""
+    files = {"s.ts": source.replace("SCHEMA", schema)}
+    edits = parameters(limit={"description": "Most."})
+    assert fix(files, edits, BOTH) == ({"s.ts": source.replace("SCHEMA", after)}, [])
+
+
+def test_a_field_of_a_shared_base_class_is_declared_again(fix):
+    source = f"""from pydantic import BaseModel, Field
+class Base(BaseModel):
+    query: str = Field(description="What to look for.")
+class Find(Base):
+    limit: int
+Tool(name="find", description="{ABOUT}", inputSchema=Find.model_json_schema())
+Tool(name="count", description="Count the notes that match.", inputSchema=Base.model_json_schema())
+"""
+    changed, _ = fix({"s.py": source}, parameters(query={"description": "Words."}), BOTH)
+    again = 'limit: int\n    query: str = Field(description="Words.")\n'
+    assert changed == {"s.py": source.replace("limit: int\n", again)}

@@ -66,10 +66,12 @@ def run_fix(inputs: Inputs, options: FixOptions) -> Repairs:
     report, found = run_check(replace(inputs, overlay=None), selection)
     if overlay:
         overlay.rewrite(report.tools)  # refuses one that does not fit
-    if len(found.live) > 1:
-        message = f"`fix` proves its writes on one server, and {len(found.live)} were given."
+    live = [source for source in found.live if source.kind not in ("scripts", "kit")]
+    others = {source.label for source in found.live if source not in live}
+    if len(live) > 1:
+        message = f"`fix` proves its writes on one server, and {len(live)} were given."
         raise ToolhoneError("USAGE", message, "Run it once for each, in that server's checkout.")
-    if options.apply and found.live and found.live[0].kind == "url":
+    if options.apply and live and live[0].kind == "url":
         message = "A server at a URL cannot be started again, so no write could be proved."
         fix = "End the line with `-- COMMAND` to start it, or leave out --apply for a patch."
         raise ToolhoneError("USAGE", message, fix)
@@ -82,9 +84,9 @@ def run_fix(inputs: Inputs, options: FixOptions) -> Repairs:
         changes = list(_tool_changes(tools, report, overlay, split(options.only)))
         if not changes:
             continue
-        if tools[0].origin.line is None and found.live:
-            plan = partial(plan_checkout, Checkout(folder, found.live[0].label), tools)
-            listed = partial(_listed, found.live[0], rebuild)
+        if tools[0].origin.line is None and live and label not in others:
+            plan = partial(plan_checkout, Checkout(folder, live[0].label), tools)
+            listed = partial(_listed, live[0], rebuild)
             target = Target(tools, plan, listed, rebuild)
         elif server and Path(label).resolve() == server.saved.resolve():
             repairs.notes.append(f"{label} is the server's saved list. Add --connect to fix it.")
@@ -129,8 +131,8 @@ def _fits(found: Finding, tool: ToolSpec) -> bool:
 
 def _file_target(path: Path, tools: Sequence[ToolSpec]) -> Target:
     def plan(changes: Sequence[Change]) -> Plan:
-        if not path.is_file():
-            return Plan(left=dict.fromkeys(changes, "it was not read from a file"))
+        if not os.path.isfile(path) or not tools[0].origin.line:  # noqa: PTH113
+            return Plan(left=dict.fromkeys(changes, "only a server or a file of tools is edited"))
         file = File(path.resolve(), read_bytes(path), DATA.get(path.suffix.lower(), Json))
         return plan_file(file, tools, changes)
 

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from toolhone.core.files import encoding_of
+
+C = TypeVar("C", bound="Code")
+T = TypeVar("T")
 
 _PASS_THROUGH = ("dedent", "cleandoc", "strip", "lstrip", "rstrip", "trim", "trimStart", "trimEnd")
 _MAX_HOPS = 20  # names can refer to each other in a circle
@@ -35,7 +38,7 @@ class File:
             self._encoding += "-le" if saved.startswith(b"\xff") else "-be"
         is_wide = self._encoding != "utf-8"
         self.data = saved.decode(self._encoding, "replace").encode() if is_wide else saved
-        self.scopes: dict[int, Any] = {}  # what each block declares
+        self.memo: dict[object, Any] = {}  # stale once any file of the checkout has changed
 
     @cached_property
     def root(self) -> "Code":
@@ -111,6 +114,17 @@ class Definition:
     call: "Code | None" = None  # where the parts are arguments in order, with no record
 
 
+def remembered(read: Callable[[C], T]) -> Callable[[C], T]:
+    def once(code: C) -> T:
+        key = (read, code.node.id)
+        if key not in code.file.memo:
+            code.file.memo[key] = read(code)
+        found: T = code.file.memo[key]
+        return found
+
+    return once
+
+
 @dataclass(frozen=True)
 class Code:
     """A node of a syntax tree. A subclass knows one language."""
@@ -168,6 +182,10 @@ class Code:
     def set_keyword(self, key: str, value: Any) -> list[Splice]:
         """Give the parameter that this declares a JSON Schema keyword."""
         raise CannotEditError("its schema is computed")
+
+    def overridden(self, key: str, value: Any) -> str:
+        """A record like the one that this names, but for one entry."""
+        raise CannotEditError
 
     def definitions(self) -> Iterator[Definition]:
         """The ways in which this node, one of CANDIDATES, may define a tool."""
@@ -228,6 +246,7 @@ class Code:
 
     # Values.
 
+    @remembered
     def resolved(self) -> "Code":
         """The code that this stands for, through names, imports and members."""
         code = self
@@ -248,6 +267,7 @@ class Code:
             code = found
         return code
 
+    @remembered
     def entries(self) -> dict[str, Entry]:
         found: dict[str, Entry] = {}
         for entry in self.own_entries() or ():
@@ -283,6 +303,7 @@ class Code:
             return inner.as_text() if inner else code
         return code
 
+    @remembered
     def texts(self) -> list[str | None]:
         """The text in parts, with None for each that is computed."""
         code = self.as_text()

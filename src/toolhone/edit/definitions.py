@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -56,6 +57,8 @@ class Finder:
     def forget(self) -> None:
         """After a change to the checkout's files."""
         self._parsed.clear()
+        for file in self.checkout.files.values():
+            file.memo.clear()
 
     def in_data(self, tool: ToolSpec) -> list[Definition]:
         """Only in files that the code names, since a saved list of tools looks just the same."""
@@ -77,11 +80,11 @@ class Finder:
         return [file for file in files if b"escription" in file.data]
 
     def _constants(self, tool: ToolSpec) -> Iterator[str]:
-        name = re.escape(tool.name.encode(errors="replace"))
+        name = re.compile(re.escape(tool.name.encode(errors="replace")) + rb"""["'`]""")
         for file in self.files_naming(tool):
-            for found in re.finditer(rb"""[=:] *["'`]%s["'`]""" % name, file.data):
+            for found in name.finditer(file.data):
                 before = file.data[max(found.start() - 100, 0) : found.start()]
-                word = re.search(rb"(\w+)(?:: *[\w\[\]]+)? *$", before)
+                word = re.search(rb"""\b(\w+)(?:: *[\w\[\]]+)? *[=:] *["'`]$""", before)
                 if word and word[1].lower() != b"name":
                     yield word[1].decode()
 
@@ -91,8 +94,11 @@ class Finder:
             if file not in self._parsed:
                 self._parsed[file] = list(definitions_in(file))
             for name, found in self._parsed[file]:
+                if not (named := _name_match(name, tool.name)):
+                    continue
                 with suppress(RecursionError):
-                    if rank := _rank(tool, name, found):
+                    found = _settled(found, tool)
+                    if rank := _rank(tool, named, found):
                         is_typed = "js" not in file.path.suffix  # the other may be built from it
                         key = (*rank, is_typed, self.checkout.nearness(found.place.file.path))
                         same = found.function or found.record or found.place
@@ -125,9 +131,24 @@ def name_forms(name: str) -> list[str]:
     return [form for form in (name, fold(name), "_".join(words), short, shorter) if form]
 
 
-def _rank(tool: ToolSpec, name: list[str | None], found: Definition) -> tuple[int, ...] | None:
-    if not (named := _name_match(name, tool.name)):
-        return None
+def _settled(found: Definition, tool: ToolSpec) -> Definition:
+    """Of `a if ... else b`, the branch that the server's list shows to be taken."""
+    names = {parameter.name for parameter in tool.parameters()}
+    texts = [b for b in _branches(found.description) if match(b, tool.description) is Match.SAME]
+    schemas = [b for b in _branches(found.schema) if members(b).keys() == names]
+    if len(texts) == 1:
+        found = replace(found, description=texts[0])
+    return replace(found, schema=schemas[0]) if len(schemas) == 1 else found
+
+
+def _branches(code: Code | None) -> list[Code]:
+    code = code and code.resolved()
+    if code and code.kind == "ternary_expression":
+        return code.children[1:]
+    return code.children[::2] if code and code.kind == "conditional_expression" else []
+
+
+def _rank(tool: ToolSpec, named: Match, found: Definition) -> tuple[int, ...] | None:
     if found.description:
         described = match(found.description, tool.description)
     else:
@@ -240,7 +261,7 @@ def members(
         return found | (_declared(listed.resolved(), root, seen) if listed else {})
     if not code.as_call() and code.own_entries() is not None:
         return _declared(code, root, seen)
-    for part in _parts(code):
+    for part in parts_of(code):
         found |= members(part, root, seen)
     return found
 
@@ -248,6 +269,7 @@ def members(
 def _declared(code: Code, root: Code | None, seen: set[Code]) -> dict[str, Entry]:
     if code.as_call() or (entries := code.own_entries()) is None:
         return members(code, root, seen)
+    seen.add(code)
     found: dict[str, Entry] = {}
     for entry in entries:
         if entry.key is None:
@@ -258,7 +280,7 @@ def _declared(code: Code, root: Code | None, seen: set[Code]) -> dict[str, Entry
     return found
 
 
-def _parts(code: Code) -> list[Code]:
+def parts_of(code: Code) -> list[Code]:
     """What a call, a member or a type is made from. Later parts override earlier ones."""
     if member := code.as_member():
         return [member[0]]
@@ -267,8 +289,7 @@ def _parts(code: Code) -> list[Code]:
         owner = call[0].as_member()
         given = call[1][_SCHEMA_ARGUMENTS.get(code.called, slice(1))]
         return [*filter(None, [made, owner and owner[0]]), *given]
-    if code.kind == "ternary_expression":
-        branches = [branch for branch in code.children[1:] if members(branch)]
+    if branches := [branch for branch in _branches(code) if members(branch)]:
         return branches if len(branches) == 1 else []  # else either could be the one served
     if any(word in code.kind for word in ("type", "subscript", "binary", "array")):
         return code.children

@@ -3,24 +3,22 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from toolhone.core.documents import Pointer
-from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 from toolhone.edit.changes import Change, applied
 from toolhone.edit.checkout import Checkout
-from toolhone.edit.code import CannotEditError, Code, Definition, File, Splice
-from toolhone.edit.definitions import Finder, definitions_in, parameter
+from toolhone.edit.code import CannotEditError, Definition, File, Splice
+from toolhone.edit.definitions import Finder, definitions_in
 from toolhone.edit.locate import shown
-from toolhone.edit.write import description_of, ways
+from toolhone.edit.sharing import Sharing
+from toolhone.edit.write import ways
 
 _LINE = re.compile(r".*\n|.+")
 _NO_END = "\n\\ No newline at end of file\n"
-_Owner = tuple[str, str]  # a tool, and the path of a parameter or ""
 
 
 @dataclass
@@ -28,6 +26,7 @@ class Plan:
     files: dict[Path, tuple[File, File]] = field(default_factory=dict)  # before and after
     made: list[Change] = field(default_factory=list)
     left: dict[Change, str] = field(default_factory=dict)  # with the reason
+    bold: list[Change] = field(default_factory=list)  # those made that are more than text
     executable: list[Path] = field(default_factory=list)
 
     def record(self, before: File, after: File) -> None:
@@ -91,13 +90,14 @@ def _plan(
     wanted = {(change.subject, change.parameter, change.at): change for change in changes}
     while pending:
         found = dict(zip(current, find(list(current.values())), strict=True))
-        owners = _Owners(current, found, wanted)
+        sharing = Sharing(current, found, wanted)
         taken: dict[Splice, None] = {}
-        busy: dict[_Owner, None] = {}
+        busy: dict[tuple[str, str], None] = {}
         done, waiting = [], []
         for change in pending:
             try:
-                splices = _splices(change, current[change.subject], found[change.subject], owners)
+                name = change.subject
+                splices, overrides = _splices(change, current[name], found[name], sharing)
             except CannotEditError as error:
                 plan.left[change] = str(error)
                 continue
@@ -109,6 +109,8 @@ def _plan(
                 taken |= dict.fromkeys(fresh)
                 busy[change.subject, change.parameter] = None
                 done.append(change)
+                if overrides or not change.is_wording:
+                    plan.bold.append(change)
         for file in dict.fromkeys(splice.file for splice in taken):
             files[file.path] = file.spliced([splice for splice in taken if splice.file is file])
             plan.record(file, files[file.path])
@@ -121,100 +123,34 @@ def _plan(
 
 
 def _splices(
-    change: Change, tool: ToolSpec, found: Sequence[Definition], owners: "_Owners"
-) -> list[Splice]:
+    change: Change, tool: ToolSpec, found: Sequence[Definition], sharing: Sharing
+) -> tuple[list[Splice], bool]:
+    """And whether they override a shared schema."""
     if len(found) > 1:
         places = (f"{shown(each.place.file.path)}:{each.place.line}" for each in found[:3])
         raise CannotEditError(f"it is defined more than once ({', '.join(places)})")
     if not found:
         raise CannotEditError("no Python, TypeScript, JSON or YAML source says what is served")
-    reason = "it is written in a way that toolhone cannot edit"
-    try:
-        for splices in ways(found[0], tool, change):
-            if others := owners.others(change, splices):
-                reason = others
-            elif all(os.access(splice.file.path, os.W_OK) for splice in splices):
-                return splices
-            else:
-                reason = "the file is read-only"
-    except CannotEditError as error:
-        reason = str(error) or reason
-    except (RecursionError, IndexError):
-        pass  # names in a circle, or code that does not parse
-    raise CannotEditError(reason)
+    reason, shared = "", []
+    with suppress(RecursionError, IndexError):  # names in a circle, or code that does not parse
+        try:
+            for splices in ways(found[0], tool, change):
+                if not (reason := sharing.others(change, splices)):
+                    return _writable(splices), False
+                shared = shared or splices
+        except CannotEditError as error:
+            reason = str(error) or reason
+        copy = sharing.own_copy(found[0], change, shared) if shared else []
+        if copy:
+            return _writable(copy), True
+    raise CannotEditError(reason or "it is written in a way that toolhone cannot edit")
+
+
+def _writable(splices: list[Splice]) -> list[Splice]:
+    if not all(os.access(splice.file.path, os.W_OK) for splice in splices):
+        raise CannotEditError("the file is read-only")
+    return splices
 
 
 def _collide(one: Splice, other: Splice) -> bool:
     return one.file is other.file and one.start <= other.end and other.start <= one.end
-
-
-class _Owners:
-    """Which tools and parameters each stretch of code serves."""
-
-    def __init__(
-        self,
-        tools: Mapping[str, ToolSpec],
-        found: Mapping[str, Sequence[Definition]],
-        wanted: Mapping[tuple[str, str, Pointer], Change],
-    ) -> None:
-        self._wanted = wanted
-        self._regions: dict[File, list[tuple[int, int, _Owner]]] = {}
-        for name, tool in tools.items():
-            for definition in found[name]:
-                with suppress(RecursionError, IndexError):
-                    for path, code in _reach(definition, tool):
-                        region = (code.start, code.end, (name, path))
-                        self._regions.setdefault(code.file, []).append(region)
-
-    def others(self, change: Change, splices: Sequence[Splice]) -> str:
-        """Says who else would be changed, and was not meant to be."""
-        touched = {
-            owner: splice
-            for splice in splices
-            for start, end, owner in self._regions.get(splice.file, ())
-            if start <= splice.start and splice.end <= end and not splice.is_import
-        }
-        own, names = change.parameter.rstrip("[]"), []
-        for tool, path in touched:
-            # What only holds the changed part is not itself changed.
-            if any(other == tool and _holds(path, inner) for other, inner in touched):
-                continue
-            if tool == change.subject and (path == own or _holds(path, own) or _holds(own, path)):
-                continue
-            same = self._wanted.get((tool, path + change.parameter[len(own) :], change.at))
-            if not same or same.new != change.new:
-                names.append(f"`{tool}.{path}`" if path else f"`{tool}`")
-        if not names:
-            return ""
-        first = next(iter(touched.values()))
-        place = f"{shown(first.file.path)}:{first.file.line(first.start)}"
-        return (
-            f"the code at {place} also serves {listing(names, most=3)}. "
-            "Give all of them this edit, or give this one its own copy"
-        )
-
-
-def _holds(outer: str, inner: str) -> bool:
-    return inner.startswith((f"{outer}.", f"{outer}[")) if outer else bool(inner)
-
-
-def _reach(found: Definition, tool: ToolSpec) -> Iterator[tuple[str, Code]]:
-    hints = found.record.get("annotations") if found.record else None
-    records = [found.record, *(code.resolved() for code in (hints,) if code)]
-    for record in filter(None, records):
-        yield "", record
-        yield from (("", entry.code) for entry in record.entries().values())
-    if found.description:
-        yield "", found.description.as_text()
-    for each in tool.parameters(nested=True):
-        if entry := parameter(found, each.path):
-            yield each.path, entry.code
-            value = entry.value.resolved() if entry.value else None
-            if value and not value.as_call() and value.own_entries():
-                yield each.path, value
-                yield from ((each.path, inner.code) for inner in value.entries().values())
-                text = value.get("description")
-            else:
-                text = description_of(entry, each.description)
-            if text:
-                yield each.path, text.as_text()

@@ -44,7 +44,7 @@ def write_proven(target: Target, plan: Plan) -> tuple[Plan, dict[Change, str]]:
         if not plan.made:
             break
         with writing(plan):
-            failed, side_effects = _failures(target, plan.made, unsteady or set())
+            failed, side_effects = _failures(target, plan, unsteady or set())
         if not failed:
             plan.left = left
             return plan, undone
@@ -71,16 +71,14 @@ def _unsteady(target: Target) -> set[_Place]:
     }
 
 
-def _failures(
-    target: Target, changes: Sequence[Change], unsteady: set[_Place]
-) -> tuple[dict[Change, str], bool]:
+def _failures(target: Target, plan: Plan, unsteady: set[_Place]) -> tuple[dict[Change, str], bool]:
     """The changes to blame, and whether anything changed that was not meant to."""
+    changes = plan.made
     try:
         served = {tool.name: tool.definition for tool in target.listed()}
     except ToolhoneError as error:
         # New text in a string seldom breaks a program, so it gets another try by itself.
-        suspects = [change for change in changes if not change.is_wording] or changes
-        return dict.fromkeys(suspects, error.message.rstrip(".")), False
+        return dict.fromkeys(plan.bold or changes, error.message.rstrip(".")), False
     if strays := served.keys() ^ {tool.name for tool in target.tools}:
         return dict.fromkeys(changes, f"the list then gained or lost `{min(strays)}`"), False
     missed: dict[Change, str] = {}

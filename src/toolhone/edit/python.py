@@ -22,6 +22,7 @@ from toolhone.edit.code import (
     Literal,
     Splice,
     escaped,
+    remembered,
 )
 
 _FIELD_ARGUMENTS = {
@@ -67,7 +68,7 @@ class Python(Code):
             return None
         if name in _declared(self):
             return _bound(self, name)
-        modules = (_module(star.child("module_name")) for star in _declared(self).get("*", ()))
+        modules = (_module(star.children[0]) for star in _declared(self).get("*", ()))
         return next((_bound(m, name) for m in modules if m and name in _declared(m)), None)
 
     def own_entries(self) -> list[Entry] | None:
@@ -192,6 +193,9 @@ class Python(Code):
         if self.kind not in ("dictionary", "call"):
             raise CannotEditError(f"there is no place for `{key}`")
         return super().with_entry(key, value)
+
+    def overridden(self, key: str, value: Any) -> str:
+        return f"{{**{self.source}, {self.spell(key)}: {self.spell(value)}}}"
 
     def set_keyword(self, key: str, value: Any) -> list[Splice]:
         hint, default = self.child("type"), self.child("right") or self.child("value")
@@ -345,25 +349,20 @@ def _unescaped(written: str, quote: str) -> str | None:
         return None
 
 
+@remembered
 def _declared(block: Code) -> dict[str, list[Code]]:
     """The statements that give each name a value."""
-    if block.node.id not in block.file.scopes:
-        found: dict[str, list[Code]] = {}
-        pending = block.children
-        for code in pending:
-            if code.kind in ("import_statement", "import_from_statement"):
-                for name in code.children[bool(code.child("module_name")) :]:
-                    found.setdefault((name.child("alias") or name).source, []).append(code)
-            elif code.kind in ("assignment", "augmented_assignment") or code.kind in (
-                "function_definition",
-                "class_definition",
-            ):
-                found.setdefault(code.children[0].source, []).append(code)
-            elif code.kind == "decorated_definition" or _BLOCKS.fullmatch(code.kind):
-                pending += code.children
-        block.file.scopes[block.node.id] = found
-    declared: dict[str, list[Code]] = block.file.scopes[block.node.id]
-    return declared
+    found: dict[str, list[Code]] = {}
+    pending = block.children
+    for code in pending:
+        if code.kind in ("import_statement", "import_from_statement"):
+            for name in code.children[bool(code.child("module_name")) :]:
+                found.setdefault((name.child("alias") or name).source, []).append(code)
+        elif code.kind.endswith(("assignment", "function_definition", "class_definition")):
+            found.setdefault(code.children[0].source, []).append(code)
+        elif code.kind == "decorated_definition" or _BLOCKS.fullmatch(code.kind):
+            pending += code.children
+    return found
 
 
 def _declaration(name: str, code: Code) -> Entry:
@@ -381,12 +380,15 @@ def _bound(block: Code, name: str) -> Code | None:
         return _module(original)
     module = _module(source)
     inside = module.exported(original.source) if module and module != block else None
-    return inside or _module(source, original.source)
+    return inside or _below(source, original.source)
 
 
-def _module(name: Code | None, below: str = "") -> Code | None:
-    if name is None:
-        return None
+@remembered
+def _module(name: Code) -> Code | None:
+    return _below(name, "")
+
+
+def _below(name: Code, below: str) -> Code | None:
     dotted, parents = name.source, list(name.file.path.parents)
     level = len(dotted) - len(dotted.lstrip("."))
     for base in parents[level - 1 : level] if level else parents:

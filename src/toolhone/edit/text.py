@@ -30,6 +30,8 @@ def rewritten(code: Code, served: str, new: str) -> list[Splice]:
             runs.append([])
     if len(runs) == 1:
         if (value := carried(_value(runs[0]), served, new)) is None:
+            if squeeze(_value(runs[0])) != squeeze(served):
+                raise CannotEditError("the server adds to the text")
             return [code.resolved().replaced(code.spell(new))]  # without what strips it
         return written(runs[0], value)
     splices = []

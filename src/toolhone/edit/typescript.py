@@ -20,6 +20,7 @@ from toolhone.edit.code import (
     Literal,
     Splice,
     escaped,
+    remembered,
 )
 
 SUFFIXES = (".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx")
@@ -71,7 +72,7 @@ class TypeScript(Code):
             return None
         if name in _declared(self):
             return _bound(self, name)
-        modules = (_module(c.child("source")) for c in self.children if _exports_all(c))
+        modules = (_module(c.children[0]) for c in self.children if _exports_all(c))
         return next(filter(None, (module and module.exported(name) for module in modules)), None)
 
     def own_entries(self) -> list[Entry] | None:
@@ -201,6 +202,9 @@ class TypeScript(Code):
             raise CannotEditError(f"there is no place for `{key}`")
         return super().with_entry(key, value)
 
+    def overridden(self, key: str, value: Any) -> str:
+        return f"{{ ...{self.source}, {self.pair(key, value, None)} }}"
+
     def set_keyword(self, key: str, value: Any) -> list[Splice]:
         written = self.child("value") or self
         if written.resolved().kind == "object" or not _is_zod(written):
@@ -303,14 +307,10 @@ def _exports_all(code: Code) -> bool:
     return code.kind == "export_statement" and code.source.startswith("export * from")
 
 
+@remembered
 def _declared(block: Code) -> dict[str, tuple[Code | None, str]]:
     """By name: its value, or else the path of a module and the name that it has there."""
-    if block.node.id not in block.file.scopes:
-        block.file.scopes[block.node.id] = dict(
-            pair for statement in block.children for pair in _declarations(statement)
-        )
-    declared: dict[str, tuple[Code | None, str]] = block.file.scopes[block.node.id]
-    return declared
+    return dict(pair for statement in block.children for pair in _declarations(statement))
 
 
 def _declarations(statement: Code) -> Iterator[tuple[str, tuple[Code | None, str]]]:
@@ -339,14 +339,15 @@ def _declarations(statement: Code) -> Iterator[tuple[str, tuple[Code | None, str
 
 def _bound(block: Code, name: str) -> Code | None:
     code, imported = _declared(block)[name]
-    if not imported:
+    if not imported or code is None:
         return code
     module = _module(code)
     return module.exported(imported) if module and imported != "*" else module
 
 
-def _module(written: Code | None) -> Code | None:
-    if written is None or not (name := written.text):
+@remembered
+def _module(written: Code) -> Code | None:
+    if not (name := written.text):
         return None
     parents = list(written.file.path.parents)
     if not name.startswith("."):  # an alias such as `@/tools` starts at some folder above

@@ -137,6 +137,9 @@ def _of_parameter(found: Definition, tool: ToolSpec, change: Change) -> Iterator
         if is_inner and (key in typed[0].entries() or key not in ("description", "default")):
             schema = typed[0]
         yield from put(schema, change.at, change.old, change.new)
+        named = entry.value if entry.value not in (schema, entry.code) else None
+        if named and named.resolved() == schema and change.new is not ABSENT:
+            yield [named.replaced(named.overridden(key, change.new))]
     elif change.new is ABSENT or (path != change.parameter and key != "enum"):
         raise CannotEditError(f"`{key}` follows from its type")
     else:
