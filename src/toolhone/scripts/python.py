@@ -202,6 +202,7 @@ class Reader:
         self._modules, self._folders, self._natives = modules, folders, natives
         self._loaded: dict[Path, Object] = {}
         self._running: list[ast.AST] = []
+        self._begun: set[ast.AST] = set()
         self._steps = 0
         self.depth = 0
         self.may_have_left = False  # a function on the way here has perhaps returned
@@ -211,7 +212,9 @@ class Reader:
     def run(self, path: Path) -> bool:
         """Whether it could be followed to its end."""
         with suppress(RecursionError, TimeoutError):
-            self._load(path, "__main__")
+            main = self._load(path, "__main__").attributes.get("main")
+            if isinstance(main, Function) and main.node not in self._begun:  # as by `guard(main)`
+                self._invoke(main, Call([], {}, Location(str(path)), 0))
             return self._modules.tree(path) is not None
         return False
 
@@ -557,6 +560,7 @@ class Reader:
             names[signature.vararg.arg] = args[len(ordered) :]
         names |= dict(zip(ordered, args, strict=False)) | call.kwargs
         self._running.append(function.node)
+        self._begun.add(function.node)
         frame = Frame(function.frame.path, function.frame.names.new_child(names))
         result = self._enter(function.node.body, frame)
         self._running.pop()

@@ -101,7 +101,7 @@ def test_a_script_that_waits_for_typing_is_reported_unless_it_is_fed(tmp_path):
 
 def test_unread_parsers_and_clashing_flags_are_hints(tmp_path):
     other = ARGPARSE.replace("from common", COMMON.replace("'unit'", "'user'") + "#")
-    body = sh(f"{RUN} weigh tam", "python scripts/who.py", "sh scripts/chores.sh air")
+    body = sh(f"{RUN} weigh tam", "python scripts/who.py weigh tam", "sh scripts/chores.sh air")
     folder = write_skill(tmp_path, body, files=FILES | {"scripts/who.py": other})
     assert {(f.rule, f.parts) for f in findings(folder)} == {
         ("script-not-checked", ("scripts/chores.sh",)),

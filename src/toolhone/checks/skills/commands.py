@@ -305,11 +305,10 @@ def _as_shell(text: str) -> str:
 def _optional(found: re.Match[str]) -> str:
     """Optional flags are checked like any other. An optional value may be any number of words."""
     inner = found[1] or found[2]
-    return (
-        re.sub(r"\s\|\s|\|(?=-)", " ", inner)
-        if inner.startswith("-")
-        else "…" + "\0" * inner.count("\0")
-    )
+    if not inner.startswith("-"):
+        return "…" + "\0" * inner.count("\0")
+    plain, alternatives = re.subn(r"\s\|\s|\|(?=-)", " ", inner)
+    return f"{plain} …" if alternatives else plain
 
 
 def _placeholder(name: str) -> str:

@@ -17,7 +17,9 @@ _ENDING = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)\s|。")
 _BACK = re.compile(r"[\w./{}<>$*~:@\[\]…\\%-]{1,200}", re.ASCII)  # on the text reversed
-_SKILL_FOLDER = re.compile(r"(?:\$\{?\w*SKILL\w*\}?|[{<](?:base_?dir|skill[\w-]*)[}>])/", re.I)
+_SKILL_FOLDER = re.compile(
+    r"(?:\$\{?(?:[A-Z]+_)?SKILL(?:_\w+)?\}?|[{<](?:base_?dir|skill[\w-]*)[}>])/", re.I
+)
 _PLACEHOLDER = re.compile(
     r"[{}<>$*~\[\]…%]|\.\.\.|(?:^|/)(?:path/to|(?:your|my|some)[-_]|(?:url|link|path|file|filename"
     r"|(?:script[-_])?name|foo|bar|baz|xxx+|example|topic|x)(?:\.\w+)?$)|YYYY"

@@ -40,7 +40,7 @@ def script_not_found(corpus: Corpus) -> Iterator[Problem]:
             name = base_name(path)
             meant = nearest(name, idle, cutoff=0.8)
             is_own = f"/{skill.name}/scripts/" in f"/{path}" or re.search(
-                r"SKILL_\w+\}?/scripts/", path
+                r"\$\{?(?:[A-Z]+_)?SKILL_\w+\}?/scripts/", path
             )
             if not is_placeholder(name) and (is_own or (meant and "scripts/" in path)):
                 fix = (

@@ -6,7 +6,7 @@ from toolhone.checks.skills.markdown import Block
 from toolhone.checks.skills.named_tools import Named, named_tools
 from toolhone.checks.wording.phrases import word_set
 from toolhone.core.effects import verb_of
-from toolhone.core.findings import Category, Severity
+from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.text import did_you_mean, listing
@@ -24,8 +24,8 @@ _TOOL_LIKE = re.compile(r"[a-z][a-z0-9]*(?:[_-][a-z0-9]+|[A-Z][a-z0-9]+)+")
 def skill_unknown_tool(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """A skill tells the agent to call a tool that the audited toolset lacks.
 
-    The tool was probably renamed or removed. Only skills that are about these tools are judged:
-    they name one of them, or a tool that has a word in common with one.
+    The tool was probably renamed or removed. It is a warning in a skill that names other tools of
+    the set, and a lead where a name only has a word in common with them.
 
     Fix: Use the tool's present name, or add its list to the check.
     """
@@ -40,6 +40,7 @@ def skill_unknown_tool(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
             + advice,
             at=found[0].block.line,
             parts=[named.name for named in found],
+            basis=Basis.FACT if servers else Basis.LEAD,
         )
 
 
