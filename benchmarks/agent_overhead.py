@@ -3,7 +3,7 @@
 python benchmarks/agent_overhead.py [codex|claude|opencode...]
 
 Both sides run the same command line against the same scripted model, which answers at once: two
-requests, and one call over HTTP. The bare side has its server running already. So the figure is
+requests, and one call over HTTP. Both use one server that is running already. The figure is
 the worst case, as a real model takes seconds for each request. A trial's time is the difference
 between an eval of several trials and an eval of one, which leaves out toolhone's own start.
 """
@@ -16,7 +16,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from harness import ENV, ROOT, TOOLHONE, measure, verdict
@@ -36,19 +35,19 @@ TASK = {"id": "price", "prompt": PROMPT, "expect": {"calls": ["get_token_price"]
 def ours(agent, folder, trials):
     command = [*TOOLHONE, "eval", "suite.json", "--model", f"agent:{agent}", "--min-pass", "1"]
     command += ["--trials", str(trials), "--concurrency", "1"]
-    return measure(command, ok=(0,), cwd=folder).wall
+    return measure(command, ok=(0,), cwd=folder)
 
 
 def bare(client, server):
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as scratch:
         job = Job(prompt=PROMPT, folder=Path(empty), server=server)
         words, variables = client.command(job, Path(scratch))
-        env = os.environ | variables | {TOKEN_VARIABLE: server.token, "PWD": empty}
-        how = {"cwd": empty, "env": env, "input": PROMPT, "capture_output": True, "text": True}
-        start = time.perf_counter()
-        done = subprocess.run([client.path(), *words], check=True, **how)
-        assert "3120.5" in done.stdout, done.stdout
-        return time.perf_counter() - start
+        env = variables | {TOKEN_VARIABLE: server.token, "PWD": empty}
+        (prompt := Path(scratch, "prompt")).write_text(PROMPT)
+        with prompt.open() as stdin:
+            cost = measure([client.path(), *words], ok=(0,), env=env, cwd=empty, stdin=stdin)
+        assert "3120.5" in cost.output, cost.output
+        return cost
 
 
 def compare(agent, folder, server):
@@ -58,13 +57,14 @@ def compare(agent, folder, server):
             variables.update(environment(folder / agent, mock.url))
         asyncio.run((client := client_of(f"agent:{agent}")).inspect())
         ours(agent, folder, 1)
-        rounds = []
+        costs, added = [], []
         for _ in range(ROUNDS):
-            alone = statistics.mean(bare(client, server) for _ in range(TRIALS))
-            through = (ours(agent, folder, TRIALS + 1) - ours(agent, folder, 1)) / TRIALS
-            rounds.append((alone, through))
-    alone, through = map(statistics.median, zip(*rounds, strict=True))
-    print(f"{agent} {client.version}: {alone:.2f} s alone, {through:.2f} s through toolhone")
+            costs += [bare(client, server) for _ in range(TRIALS)]
+            added.append((ours(agent, folder, TRIALS + 1), ours(agent, folder, 1)))
+    for kind in ("cpu", "wall"):
+        alone = statistics.mean(getattr(cost, kind) for cost in costs)
+        through = statistics.mean(getattr(a, kind) - getattr(b, kind) for a, b in added) / TRIALS
+        print(f"{agent} {client.version}, {kind}: {alone:.2f} s alone, {through:.2f} s in toolhone")
     return verdict(f"Time of a trial against {agent} alone", through / alone, at_most=1.2)
 
 
@@ -75,10 +75,11 @@ def main(*agents):
     command = [*TOOLHONE, "serve", WALLET, "--http", str(port)]
     with (
         tempfile.TemporaryDirectory() as name,
-        subprocess.Popen(command, stderr=subprocess.DEVNULL) as serving,
+        subprocess.Popen(command, stderr=subprocess.PIPE) as serving,
     ):
         try:
-            Path(name, "suite.json").write_text(json.dumps({"tools": WALLET, "tasks": [TASK]}))
+            serving.stderr.readline()  # it says when it listens
+            Path(name, "suite.json").write_text(json.dumps({"tools": server.url, "tasks": [TASK]}))
             chosen = agents or ("codex", "claude", "opencode")
             holds = [compare(agent, Path(name), server) for agent in chosen]
         finally:

@@ -95,6 +95,13 @@ async def test_a_500_is_retried_with_back_off_within_a_bound(provider, waits):
 
 
 @both
+async def test_a_wait_until_a_far_date_is_not_waited(provider, waits):
+    later = Status(503, headers={"retry-after": "Fri, 31 Dec 2100 23:59:59 GMT"})
+    run, _ = await through(provider, "Hello.", first=[later])
+    assert run.answer == "Hello." and max(waits) < 2
+
+
+@both
 async def test_a_wait_of_an_hour_is_not_waited(provider, waits):
     run, _ = await through(provider, Status(429, headers={"retry-after": 3600}))
     assert (run.error.code, waits) == ("RATE_LIMITED", [])
@@ -333,7 +340,7 @@ async def test_an_image_in_a_result_reaches_the_model(provider, first):
 @pytest.mark.parametrize("provider", ["openai", "deepseek"])
 async def test_a_model_that_takes_no_images_goes_on_without_them(provider):
     def answer(body):
-        return Status(400, "This model has no vision") if "PNGDATA" in str(body) else "Blind."
+        return Status(400, "content must be a string") if "PNGDATA" in str(body) else "Blind."
 
     with MockProvider(call("shot"), answer) as mock:
         async with open_model(f"{provider}:m", mock.url) as model:

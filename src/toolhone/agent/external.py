@@ -41,7 +41,7 @@ async def hand_over(
         return
     model.require_consent(options.allow_writes)
     async with AsyncExitStack() as stack:
-        session = _Session(model, source and _Kept(source), skills, options, stack)
+        session = _Session(model, _Kept(source) if source else None, skills, options, stack)
         yield session, session.source
 
 
@@ -73,7 +73,7 @@ class _Request:
 class _Session:
     """One run of an agent: a `ToolSource` to it, and a `Model` to the loop."""
 
-    target = None
+    target: str | None = None
     concurrency = 1
 
     def __init__(
@@ -194,12 +194,15 @@ class _Session:
         while name in self._model.client.own_servers:
             name += "_tools"
         token = secrets.token_hex(16)
-        listener = self._stack.enter_context(listen("0", token))
+        listener = listen("0", token)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}{PATH}"
         server = build_server(self, name, about.instructions)
-        self._stack.push_async_callback(
-            _cancel, asyncio.create_task(serve_http(server, listener, token))
-        )
+        serving = asyncio.create_task(serve_http(server, listener, token))
+        # It takes a fifth of a second to close, which no trial need wait for.
+        self._stack.callback(serving.cancel)
+        self._model.servers.add(serving)
+        serving.add_done_callback(self._model.servers.discard)
+        serving.add_done_callback(lambda _: listener.close())
         return Server(name, url, token, [tool.name for tool in self._tools])
 
 

@@ -101,7 +101,9 @@ class Adapter:
             if self._endpoint.images:
                 return await self._reply(prompt, on_call)
         except ToolhoneError as error:
-            if isinstance(error, OutageError) or not _NO_IMAGES.search(error.message):
+            # Servers word this in many ways, so a request without them is the test.
+            is_named = _NO_IMAGES.search(error.message.removeprefix(self.name))
+            if isinstance(error, OutageError) or not (is_named or error.code == "PROVIDER_ERROR"):
                 raise
             why = error.message.rstrip(".")
         reply = await self._reply(wire.without_images(prompt), on_call)
@@ -169,9 +171,14 @@ class Adapter:
 
     async def _limit_wait(self, response: Any) -> None:
         """Left alone, an SDK waits in silence, and Anthropic's for as many days as it is told."""
-        seconds = wire.count(response.headers.get("retry-after")) if response.is_error else 0
+        if not response.is_error:
+            return
+        headers = response.headers
+        seconds = wire.count(headers.get("retry-after-ms")) // 1000
+        if not (seconds := seconds or wire.count(headers.get("retry-after"))):
+            headers.pop("retry-after", None)  # a date, which the SDK's growing waits will do for
         if seconds > MAX_WAIT_SECONDS:
-            response.headers["x-should-retry"] = "false"
+            headers["x-should-retry"] = "false"
         elif seconds >= 10:
             _log.warning("%s asks for a wait of %d s.", self.name, seconds)
 

@@ -28,15 +28,13 @@ _STATUS_OF_TYPE = {
 def refused(endpoint: Endpoint, body: Any, status: int | None = None) -> ToolhoneError:
     """The error that a provider sent: with a status, which its SDK has retried, or in a reply."""
     kind = ToolhoneError if status else OutageError
-    body = body[0] if isinstance(body, list) and body else body  # as Gemini sends it
+    if isinstance(body, list) and body:  # as Gemini sends it
+        body = body[0]
     error = body.get("error", body) if isinstance(body, dict) else body
     facts = error if isinstance(error, dict) else {}
     said = _quoted(str(facts.get("message") or error or "no reason"), endpoint, 400)
     code = str(facts.get("code"))
-    if status is None:
-        stated = re.fullmatch(r"[45]\d\d", code)
-        typed = _STATUS_OF_TYPE.get(str(facts.get("type"))) or _STATUS_OF_TYPE.get(code, 500)
-        status = int(code) if stated else typed
+    status = status or _status_of(code, str(facts.get("type")))
     message = f"{endpoint.name} answered {status}: {said}."
     if status in (401, 403):
         fix = f"Set {endpoint.key_variable} to a key that may use this model."
@@ -55,6 +53,12 @@ def refused(endpoint: Endpoint, body: Any, status: int | None = None) -> Toolhon
         return kind("RATE_LIMITED" if status == 429 else "PROVIDER_OUTAGE", message, _LATER)
     fix = "Change what it names. `toolhone check` finds definitions that providers refuse."
     return ToolhoneError("PROVIDER_ERROR", message, fix)
+
+
+def _status_of(code: str, kind: str) -> int:
+    if re.fullmatch(r"[45]\d\d", code):
+        return int(code)
+    return _STATUS_OF_TYPE.get(kind) or _STATUS_OF_TYPE.get(code, 500)
 
 
 def unreachable(endpoint: Endpoint, place: str, error: BaseException) -> tuple[str, str, str]:

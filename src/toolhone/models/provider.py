@@ -49,33 +49,39 @@ class Provider:
 
     def endpoint(self, name: str, base_url: str | None) -> Endpoint:
         """Raises what can be known with no request: a wrong address, or a missing key."""
+        self.check(name)
         if base_url and not self.base_url:
             fix = "Name the model that the server has, as in `--model openai:NAME`."
             raise ToolhoneError("USAGE", f"--base-url does not apply to `{name}`.", fix)
-        self.check(name)
         preset = os.environ.get(self.address_variable or "", "").strip()
-        address = base_url or preset or self.base_url
-        origin = address and _origin(address, "--base-url" if base_url else self.address_variable)
-        is_own = not address or origin == _origin(self.base_url, None)
-        variable = self.key_variable if is_own and self.key_variable else OTHER_KEY
-        key = key_from(variable) if base_url or preset or self.key_variable else ""
-        if is_own and self.key_variable and not key:
+        other = base_url or preset
+        given_by = "--base-url" if base_url else self.address_variable
+        is_own = not other or _origin(other, given_by) == _origin(self.base_url, None)
+        key, variable = self._key(name, is_own)
+        return Endpoint(
+            name=name,
+            request=self.request,
+            base_url=other or self.base_url,
+            is_own=is_own,
+            key=key,
+            key_variable=variable,
+            sdk_headers=bool(self.address_variable) and base_url in (None, preset or self.base_url),
+            target=self.target if is_own or not base_url else None,
+            images=self.images,
+        )
+
+    def _key(self, name: str, is_own: bool) -> tuple[str, str]:
+        """The key, and the variable that holds it."""
+        if not is_own:
+            return key_from(OTHER_KEY), OTHER_KEY
+        variable = self.key_variable
+        if not (key := key_from(variable)) and variable:
             raise ToolhoneError(
                 "MISSING_KEY",
                 f"{name} needs a key, and {variable} is not set.",
                 f"Set {variable}, or use `--model agent:NAME` or `--model local`, which need none.",
             )
-        return Endpoint(
-            name=name,
-            request=self.request,
-            base_url=address,
-            is_own=is_own,
-            key=key,
-            key_variable=variable,
-            sdk_headers=bool(self.address_variable) and address == (preset or self.base_url),
-            target=self.target if is_own or not base_url else None,
-            images=self.images,
-        )
+        return key, variable or "the key"
 
 
 def _origin(address: str, given_by: str | None) -> tuple[str, str, int | None]:

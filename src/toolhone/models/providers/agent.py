@@ -1,9 +1,10 @@
 """The user's coding agent, as a model. `agent/external.py` hands it a run with tools."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from toolhone.clients.base import Client, Job, Transcript, client_of, scratch_folder
 from toolhone.core.errors import ToolhoneError
@@ -22,13 +23,14 @@ _ANSWER = "Answer the user's question directly. You have no tools."
 class AgentModel:
     """Its `reply` answers one question, in an empty folder and with no tools."""
 
-    target = None
+    target: str | None = None
     concurrency = 4  # each is a process of some hundred megabytes, and plans limit the rate
 
     def __init__(self, client: Client, allow_writes: bool) -> None:
         self.client, self._allow_writes = client, allow_writes
         self.name = client.name
-        self.defaults = {"agent_version": client.version}
+        self.defaults: Mapping[str, Any] = {"agent_version": client.version}
+        self.servers: set[asyncio.Task[None]] = set()  # of its runs, until each has closed
 
     async def reply(self, prompt: Prompt, on_call: OnCall) -> Reply:
         assert not prompt.setup.tools, "a run with tools goes through `hand_over`"
@@ -83,7 +85,11 @@ def request(prompt: Prompt) -> Body:
 async def connect(endpoint: Endpoint) -> AsyncIterator[AgentModel]:
     client = client_of(endpoint.name)
     await client.inspect()
-    yield AgentModel(client, endpoint.allow_writes)
+    model = AgentModel(client, endpoint.allow_writes)
+    try:
+        yield model
+    finally:
+        await asyncio.gather(*model.servers, return_exceptions=True)
 
 
 PROVIDER = Provider(connect=connect, request=request, check=lambda name: client_of(name).path())
