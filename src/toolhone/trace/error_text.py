@@ -21,7 +21,7 @@ _COMPLAINTS = (
     re.compile(r"(?im)^.{0,200}?\b(?:error|fail\w*|not found|no such|denied|invalid|unknown)\b.*"),
 )
 _REFUSAL = re.compile(
-    r"(?i)user (?:doesn't want|rejected|denied|declined|did not confirm|has specified a rule)"
+    r"user (?:doesn't want|rejected|denied|declined|did not confirm|has specified a rule)"
     r"|(?:rejected|interrupted|cancell?ed|aborted|denied) by (?:the )?(?:user|policy)"
     r"|requested permissions?|requires? approval|permission (?:to use|for this (?:action|tool))"
     r"|approval is unavailable|was blocked\. for security|user cancell?ed (?:mcp )?tool"
@@ -38,7 +38,7 @@ def is_refusal(result: Result) -> bool:
     if result.code:
         return result.code in ("CANCELLED", "NOT_CONFIRMED")
     # A command that has an exit code ran, whatever it printed.
-    return bool(_REFUSAL.search(result.text[:500])) and not _EXIT.search(result.text[:200])
+    return bool(_REFUSAL.search(result.text[:500].lower())) and not _EXIT.search(result.text[:200])
 
 
 def is_the_tools(result: Result) -> bool:

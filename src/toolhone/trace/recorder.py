@@ -78,16 +78,26 @@ class Agent:
 
     def answer(self, call_id: str, text: str, is_error: bool, time: float | None = None) -> Event:
         """A result. Ids get reused, so it belongs to the latest unanswered call that has its id."""
-        event, name = self.add("tool", "", time), ""
+        name, parent, seconds = "", self.last.id, None
         if waiting := self._unanswered.pop(call_id, None):
-            name, event.parent_event_id, began, earlier = waiting
-            event.tool_call_id = call_id
+            name, parent, began, earlier = waiting
             if time and began:
-                event.seconds = time - began if time > began else 0.0
+                seconds = time - began if time > began else 0.0
             if earlier:
                 self._unanswered[call_id] = earlier
-        event.content_blocks.append(Result(call_id, name, text, is_error))
-        return event
+        self.last = Event(
+            version=LOG_VERSION,
+            id=next(self.recorder.ids),
+            kind="tool",
+            agent_id=self.id,
+            parent_event_id=parent,
+            tool_call_id=call_id if waiting else None,
+            content_blocks=[Result(call_id, name, text, is_error)],
+            time=time,
+            seconds=seconds,
+        )
+        self.recorder.events.append(self.last)
+        return self.last
 
     def use(self, call: Call, text: str, is_error: bool, seconds: float | None = None) -> Event:
         """A call that is logged together with its result."""

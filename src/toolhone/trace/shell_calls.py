@@ -3,7 +3,8 @@
 import re
 import shlex
 from functools import lru_cache
-from typing import NamedTuple
+
+import msgspec
 
 from toolhone.core.events import Call
 from toolhone.scripts.shell import ScriptCall, base_name, commands, script_call
@@ -22,7 +23,7 @@ _UNKNOWN = re.compile(
 )
 
 
-class ShellCall(NamedTuple):
+class ShellCall(msgspec.Struct, frozen=True, gc=False):
     purpose: str  # its scripts, or else its first program, such as `git push`
     scripts: tuple[ScriptCall, ...] = ()
     files: tuple[str, ...] = ()  # that it prints

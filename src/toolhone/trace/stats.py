@@ -197,7 +197,7 @@ class _RunTally:
             if kind == "tool":
                 stats.results_without_call += event.tool_call_id is None
                 for block in event.content_blocks:
-                    if isinstance(block, Result):  # it counts if its call did
+                    if type(block) is Result:  # it counts if its call did
                         tracker.result(block, event.seconds)
             elif kind == "assistant":
                 if is_always_in_time or stats.filters.admits_time(event.time):

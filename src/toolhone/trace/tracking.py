@@ -49,6 +49,7 @@ class _Pending(msgspec.Struct, gc=False):
     text: str | None = None  # its result
     group: ErrorGroup | None = None
     retries: "_Pending | None" = None  # the failed call just before it
+    hides: "_Pending | None" = None  # an unanswered call with the same id
 
 
 class CallTracker:
@@ -63,7 +64,7 @@ class CallTracker:
         self.commands, self.skills = commands, skills
         self.written = written  # scripts that an agent made in this run, which are not the user's
         self._keys: set[int] = set()
-        self._unanswered: dict[str, list[_Pending]] = {}
+        self._unanswered: dict[str, _Pending] = {}
         self._running: dict[str, _Pending] = {}  # shell calls, by the session that a poll names
         self._failed: dict[str, list[_Pending]] = {}  # by key, until it works
         self._last: _Pending | None = None
@@ -82,10 +83,11 @@ class CallTracker:
         made = _Pending(call, tool, counts, step, name)
         counts.calls += 1
         tool.request_tokens += context
-        self._unanswered.setdefault(call.id, []).append(made)
+        made.hides = self._unanswered.get(call.id)
+        self._unanswered[call.id] = made
         if name in POLLS:
             return
-        key = hash(call_key(call))
+        key = hash(encoded := call_key(call))
         if is_repeat := key in self._keys and call.arguments != UNRECORDED:
             counts.repeats += 1
         self._keys.add(key)
@@ -101,16 +103,16 @@ class CallTracker:
             self._streak = ("", 0, 0)
             if last.use.is_own and tool.is_own and last.text and not last.group:
                 self._follow_chain(last, last.text, call)
-        if tool.is_own:
+        if tool.is_own and b" " in encoded:
             self._follow_wording(made)
         self._last = made
 
     def result(self, result: Result, seconds: float | None) -> None:
-        if not (waiting := self._unanswered.pop(result.call_id, None)):
+        if not (made := self._unanswered.pop(result.call_id, None)):
             return
-        made, text = waiting.pop(), result.text
-        if waiting:
-            self._unanswered[result.call_id] = waiting
+        if made.hides:
+            self._unanswered[result.call_id], made.hides = made.hides, None
+        text = result.text
         self._measure(made, text, estimate_tokens(text), seconds)
         name, is_scripts = made.call.name, False
         if made.shell and made.scripts:
@@ -191,9 +193,9 @@ class CallTracker:
         if not (shell := shell_calls.shell_call(made.call)):
             return
         made.shell = shell
-        made.key = f"$ {shell.purpose}"
-        self.written.update(shell.written)
-        made.scripts = []
+        made.key, made.scripts = f"$ {shell.purpose}", []
+        if shell.written:
+            self.written.update(shell.written)
         for script in shell.scripts:
             use = self.commands.setdefault(script.name, ToolUse(script.name, is_own=False))
             use.is_own = use.is_own or self._is_users(script)

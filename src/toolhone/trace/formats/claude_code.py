@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -67,14 +68,15 @@ class _Session:
         self.by_prompt: dict[int, _Cause] = {}  # what began each sub-agent, found either way
         self.by_agent_id: dict[str, _Cause] = {}
         self.by_call_id: dict[str | None, _Cause] = {}
+        self.new_calls: dict[int, bool] = {}  # of this session, until their results
         self.output_tokens = 0  # that the main agent's responses state
 
-    def read(self, file: LogFile, *, is_part: bool = False) -> Iterator[Event]:
+    def read(self, file: LogFile, *, is_part: bool = False) -> Iterator[list[Event]]:
         owner = None if is_part else self.main
         has_main_thread = False
         for row in file.rows(_Row):
             message = row.message
-            if row.type not in ("user", "assistant") or not isinstance(message, _Message):
+            if type(message) is not _Message or row.type not in ("user", "assistant"):
                 self._other(owner, row, file)
                 continue
             parts = content if type(content := message.content) is list else parts_of(content)
@@ -88,7 +90,7 @@ class _Session:
                 self._user(agent, row, parts, file)
                 continue
             if len(self.recorder.events) > 8 * _OPEN_EVENTS and message.id not in self.responses:
-                yield from self.recorder.drain(keep=_OPEN_EVENTS)
+                yield self.recorder.drain(keep=_OPEN_EVENTS)
                 self.responses = dict(list(self.responses.items())[-_OPEN_EVENTS:])
             self._assistant(agent, row, message, parts, file)
 
@@ -117,7 +119,11 @@ class _Session:
         first = parts[0] if parts else Part()
         call_id = first.id or first.tool_use_id
         if call_id and len(call_id) >= _UNIQUE:
-            key = hash(call_id) + (first.id is None)
+            key = hash(call_id)
+            if not first.id:  # a result, which is new if its call was
+                return key in self.seen and self.new_calls.pop(key, None) is None
+            if key not in self.seen:
+                self.new_calls[key] = True
         else:
             mark = call_id or (first.text or first.thinking or "")[:80]
             if not (name := message.id or first.tool_use_id or row.uuid):
@@ -220,16 +226,16 @@ def accompanies(path: Path) -> bool:
 
 
 def read(file: LogFile, transcripts: Transcripts) -> Iterator[Iterator[Event]]:
-    yield _events(file, transcripts)
+    yield chain.from_iterable(_batches(file, transcripts))
 
 
-def _events(file: LogFile, transcripts: Transcripts) -> Iterator[Event]:
+def _batches(file: LogFile, transcripts: Transcripts) -> Iterator[list[Event]]:
     session = _Session(transcripts)
     yield from session.read(file)
     for path in parts(file, transcripts):
         for part in transcripts.part(path, FORMAT):
             yield from session.read(part, is_part=True)
-    yield from session.recorder.drain()
+    yield session.recorder.drain()
 
 
 def logs_of(project: Path) -> Iterator[Path]:
