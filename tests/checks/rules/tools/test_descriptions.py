@@ -182,7 +182,7 @@ def test_a_tool_may_be_missing_from_a_list_that_can_grow():
 
 
 def test_a_few_of_the_values_that_a_text_names_are_no_enum():
-    about = 'Popular: "App services", "Graphics and games", "Media" (audio), "System" (low level).'
+    about = 'Try "App kits" (UI), "Big games" (3D), "Media" (audio), "System" (files) first.'
     assert findings_of("choices-in-prose", tool("list_docs", category=about)) == []
 
 
