@@ -141,7 +141,7 @@ def main(trials="1000"):
     for label, count, cost in runs:
         print(f"{label:10} {count:6,} trials {cost.cpu:7.1f} s of CPU {cost.megabytes:5.0f} MB")
     holds = [
-        verdict("CPU time against Inspect AI", small.cpu / peer.cpu, at_most=0.5),
+        verdict("CPU time against Inspect AI", small.cpu / peer.cpu, at_most=0.25),
         verdict("CPU time at ten times the trials", large.cpu / small.cpu, at_most=12),
         verdict("Memory at ten times the trials", large.megabytes / small.megabytes, at_most=1.25),
     ]

@@ -30,7 +30,7 @@ def require_accepted(model: Model, tools: Sequence[ToolSpec]) -> None:
                     *lines,
                 ]
             ),
-            "Nothing was sent. Mend or hide those tools; an overlay can do either.",
+            "Nothing was sent. Fix or hide those tools; an overlay can do either.",
         )
 
 

@@ -93,8 +93,9 @@ def command(
         return _dry_run(arms, trials, output_format, None if dry_run else missing)
     api.require_unfinished(folder, [arm.folder for arm in arms])
     arms = arms_of(with_consent(plan), models, without_skills, folder)
+    share = max_tokens and max(1, max_tokens // len(arms))
     schedule = Schedule(
-        trials=trials, concurrency=concurrency, max_tokens=max_tokens, scheduler=scheduler
+        trials=trials, concurrency=concurrency, max_tokens=share, scheduler=scheduler
     )
     runs = []
     for arm in arms:

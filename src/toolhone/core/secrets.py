@@ -60,6 +60,7 @@ _SETTING_NAME = re.compile(
     r"\b(?:mode|env|level|transport|dir|path|pythonpath|root|home|file|host|port|region|version"
     r"|model|lang|locale|tz|timezone|agent|type|accept|format|repo|repository|branch|name)$"
 )
+_MOST_REMEMBERED = 1_000  # each costs a pass over every text
 _SWITCHES = ("true", "false", "none", "null")
 # Fields of our own records that hold ids and fixed words, never users' text.
 _STRUCTURE = frozenset(
@@ -87,24 +88,27 @@ def secrets_given(named: Mapping[str, str], target: Iterable[str] = ()) -> set[s
     """
     target = list(target)
     found = {secret for text in target for secret in _in_urls(text)}
-    pairs = list(named.items())
-    for before, word in pairwise(["", *target]):
-        if word.startswith(("--env=", "--header=")):
-            before, _, word = word.partition("=")
-        is_option = before.startswith("-") and "=" not in before and not word.startswith("-")
-        if (is_option and is_secret_name(before)) or _OPAQUE.fullmatch(word):
-            found.add(word)
-        if pair := re.fullmatch(r"([\w.-]+)\s*(?:=|:(?!//))\s*(\S.*)", word):
-            is_setting = before in ("-e", "--env", "-H", "--header") or pair[1].isupper()
-            if is_setting or is_secret_name(pair[1]) or _OPAQUE.fullmatch(pair[2]):
-                pairs.append((pair[1], pair[2]))
-    for name, value in pairs:
+    found.update(filter(_OPAQUE.fullmatch, target))
+    for name, value in (*named.items(), *_named_in(target)):
         found.update(_in_urls(value))
         if is_secret_name(name):
             found.update(value.split()[-1:])  # `Bearer KEY`
         if is_secret_name(name) or not _is_setting(name, value):
             found.update([value, *_credential(value)])
     return {secret for secret in found if len(secret) >= 4 and secret.lower() not in _SWITCHES}
+
+
+def _named_in(command: list[str]) -> Iterator[tuple[str, str]]:
+    """`--token VALUE`, `NAME=VALUE` and `-H 'Name: value'`."""
+    for before, word in pairwise(["", *command]):
+        if word.startswith(("--env=", "--header=")):
+            before, _, word = word.partition("=")
+        if re.fullmatch(r"-[^=]*", before) and is_secret_name(before) and not word.startswith("-"):
+            yield before, word
+        if pair := re.fullmatch(r"([\w.-]+)\s*(?:=|:(?!//))\s*(\S.*)", word):
+            is_setting = before in ("-e", "--env", "-H", "--header") or pair[1].isupper()
+            if is_setting or is_secret_name(pair[1]) or _OPAQUE.fullmatch(pair[2]):
+                yield pair[1], pair[2]
 
 
 class Masker:
@@ -131,7 +135,7 @@ class Masker:
         else:
             masked, found = _by_look(mask_known(text, self._known))
         for secret in found:
-            if not _is_plain(secret):
+            if len(self._known) < _MOST_REMEMBERED and not _is_plain(secret):
                 self._learn(secret)
         return mask_known(masked, self._known) if found else masked
 

@@ -27,29 +27,13 @@ class CallGrade:
 def grade_calls(expect: Expect, attempt: Attempt, *, first_step: bool = False) -> CallGrade:
     """With `first_step`, a sequence is held only to its first call, as nothing could follow."""
     calls = attempt.calls
-    banned = [
-        call
-        for call in calls
-        if call.code == FORBIDDEN or any(_fits(p, call) for p in expect.forbidden)
-    ]
+    banned = [call for call in calls if _is_banned(call, expect)]
     grade = CallGrade([_forbidden(call) for call in banned], [])
     if expect.calls is None:
         return grade
     due = expect.calls[:1] if first_step and expect.ordered else expect.calls
-    in_order = _in_order(due, calls)
-    placed = in_order if len(in_order) == len(due) else _in_any_order(due, calls)
-    if expect.ordered and len(in_order) < len(placed) == len(due):
-        grade.failures.append(_out_of_order(placed))
+    spare = _grade_due(due, expect.ordered, attempt, grade)
     later = [pattern for entry in expect.calls[len(due) :] for pattern in entry]
-    spare = [call for call in calls if call not in placed.values()]
-    for index, entry in enumerate(due):
-        if call := placed.get(index):
-            grade.choices.append((call.tool, call.tool))
-        elif not _explain_arguments(entry, spare, grade):
-            around = placed if expect.ordered else {}
-            before = next((around[n] for n in range(index, -1, -1) if n in around), None)
-            after = next((around[n] for n in range(index, len(due)) if n in around), None)
-            _explain_absence(entry, spare, (before, after), attempt.last_step, grade)
     extra = [c for c in spare if not c.built_in and not any(_fits(p, c) for p in later)]
     if not due:
         grade.choices.append((None, extra[0].tool if extra else None))
@@ -59,6 +43,31 @@ def grade_calls(expect: Expect, attempt: Attempt, *, first_step: bool = False) -
         if call not in banned and not (due and is_tolerated(call, expect))
     ]
     return grade
+
+
+def _grade_due(
+    due: Sequence[_Entry], ordered: bool, attempt: Attempt, grade: CallGrade
+) -> list[MadeCall]:
+    """Find each expected call or say why it is missing, and return the calls that are left."""
+    calls = attempt.calls
+    in_order = _in_order(due, calls)
+    placed = in_order if len(in_order) == len(due) else _in_any_order(due, calls)
+    if ordered and len(in_order) < len(placed) == len(due):
+        grade.failures.append(_out_of_order(placed))
+    spare = [call for call in calls if call not in placed.values()]
+    for index, entry in enumerate(due):
+        if call := placed.get(index):
+            grade.choices.append((call.tool, call.tool))
+        elif not _explain_arguments(entry, spare, grade):
+            around = placed if ordered else {}
+            before = next((around[n] for n in range(index, -1, -1) if n in around), None)
+            after = next((around[n] for n in range(index, len(due)) if n in around), None)
+            _explain_absence(entry, spare, (before, after), attempt.last_step, grade)
+    return spare
+
+
+def _is_banned(call: MadeCall, expect: Expect) -> bool:
+    return call.code == FORBIDDEN or any(_fits(pattern, call) for pattern in expect.forbidden)
 
 
 def forbids(expect: Expect, tool: str, args: Mapping[str, Any]) -> bool:

@@ -45,17 +45,7 @@ class Comparison:
 
 
 def compare_results(a: EvalResults, b: EvalResults) -> Comparison:
-    before, after = (by_task(t for t in side.trials if t.graded) for side in (a, b))
-    both = [task for task in after if task in before]
-    reworded = [task for task in both if a.run.tasks[task].prompt != b.run.tasks[task].prompt]
-    paired = {task: (before[task], after[task]) for task in both if task not in reworded}
-    if not paired:
-        cause = "No task has the same prompt" if both else "No task was graded"
-        raise ToolhoneError(
-            "NOTHING_TO_COMPARE",
-            f"{cause} in both {a.folder} and {b.folder}.",
-            "Run the same tasks on both sides.",
-        )
+    paired = _paired(a, b)
     pairs = list(paired.values())
     gains = {task: _rate(new) - _rate(old) for task, (old, new) in paired.items()}
     gain = paired_difference(list(gains.values()))
@@ -84,6 +74,19 @@ def compare_results(a: EvalResults, b: EvalResults) -> Comparison:
         + len(a.run.tasks.keys() - b.run.tasks) * b.run.trials,
         warnings=_warnings(a, b, set(paired)),
     )
+
+
+def _paired(a: EvalResults, b: EvalResults) -> dict[str, tuple[list[Trial], list[Trial]]]:
+    before, after = (by_task(t for t in side.trials if t.graded) for side in (a, b))
+    both = [task for task in after if task in before]
+    if not (same := [t for t in both if a.run.tasks[t].prompt == b.run.tasks[t].prompt]):
+        cause = "No task has the same prompt" if both else "No task was graded"
+        raise ToolhoneError(
+            "NOTHING_TO_COMPARE",
+            f"{cause} in both {a.folder} and {b.folder}.",
+            "Run the same tasks on both sides.",
+        )
+    return {task: (before[task], after[task]) for task in same}
 
 
 def _rate(trials: list[Trial]) -> float:

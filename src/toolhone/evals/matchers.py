@@ -16,6 +16,7 @@ from toolhone.core.tools import compact_json
 
 ABSENT: Any = object()  # stands for an argument, a field or a file that is not there
 
+_RULE_WIDTH = 400  # the reader needs the whole rule that was broken
 _SEPARATORS = re.compile(r"(?:(?!(?<=\d)\.\d|(?<!\w)-\d)[\s,./_*^'\"!?;:-])")
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,99})(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
 
@@ -67,7 +68,7 @@ def misspellings(expected: Any) -> Iterator[str]:
 def describe(expected: Any) -> str:
     """What is wanted, in words that follow `it must`."""
     if not is_matcher(expected):
-        return f"be {show(expected)}"
+        return f"be {show(expected, _RULE_WIDTH)}"
     return " and ".join(_describe(name, operand) for name, operand in expected.items())
 
 
@@ -80,7 +81,7 @@ def _describe(name: str, operand: Any) -> str:
         )
     if name == "absent":
         return "be absent" if operand else "be there"
-    return f"{OPERATORS[name][0]} {show(operand)}"
+    return f"{OPERATORS[name][0]} {show(operand, _RULE_WIDTH)}"
 
 
 def _holds(name: str, operand: Any, value: Any) -> bool:

@@ -46,7 +46,10 @@ def as_suite(document: Document, path: Path, skills: Sequence[Path]) -> Document
     cases = document.data if is_list else document.data["evals"]
     own = (each for each in walk(root) if each.relative_to(root).parts[0] != "evals")
     tools = "kit:workspace?shell" if any(each.suffix in CODE for each in own) else "kit:workspace"
-    tasks = [_task(case, n, name, (root, path.parent), tools) for n, case in enumerate(cases, 1)]
+    tasks = [
+        _task(case, n, name, (root, *path.absolute().parents[:2]), tools)
+        for n, case in enumerate(cases, 1)
+    ]
     within = () if is_list else ("evals",)
     return Document(
         document.name,

@@ -95,7 +95,7 @@ def read_suite(path: Path, skills: Sequence[Path] = ()) -> Suite:
     data = document.data if is_foreign else _as_meant(document.data, as_written(path))
     given = {"skills": [str(skill.absolute()) for skill in skills]} if skills else {}
     shared = {key: data[key] for key in _INHERITED if key in data}
-    tasks = [_task(_inherited(shared, written) | written | given) for written in data["tasks"]]
+    tasks = [_task(shared | written | given) for written in data["tasks"]]
     places: dict[str, Pointer] = {}
     problems: list[tuple[Pointer, str]] = []
     for index, task in enumerate(tasks):
@@ -134,12 +134,6 @@ def _as_meant(data: Any, written: Any, at: Pointer = ()) -> Any:
     if not isinstance(data, int | float) or not isinstance(written, str) or written == str(data):
         return data
     return written if _MAY_BE_TEXT.match("/".join(map(str, at))) else data
-
-
-def _inherited(shared: dict[str, Any], task: dict[str, Any]) -> dict[str, Any]:
-    """Consent is for the tools that it stands beside."""
-    is_for_others = "tools" in task and "tools" in shared and task["tools"] != shared["tools"]
-    return shared | {"allow_writes": False} if is_for_others else shared
 
 
 def _task(written: dict[str, Any]) -> Task:
