@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from toolhone.scripts.usage import Mistake
 
 _SCRIPT = re.compile(rf"\.(?:{'|'.join(ending[1:] for ending in ENDINGS)})\b")
+_ORDER = re.compile(r"(?:\b[Rr]un|运行|执行)[:：]? ?$")
+_CI_STEP = re.compile(r"(?m)^[ \t]*(?:- )?(?:run: )?((?:python3?|uv run|node|bash) .*|--.*)$|^.*$")
 _SPAN = re.compile(r"`([^`]+)`")
 _QUOTED = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""")
 _ANGLES = re.compile(r"(?<!<)<(?![\s<(])([^<>\n]{0,100}[^\s<>])>")
@@ -58,7 +60,8 @@ class Use(NamedTuple):
     place: Place
     call: ScriptCall
     script: "Script | None"  # None if the skill has no such file
-    is_whole: bool  # it stands in a block of code, where nothing is left out for brevity
+    is_code: bool  # it stands in a block of code
+    is_whole: bool  # it is there to be run, so nothing is left out for brevity
 
 
 @dataclass
@@ -142,11 +145,12 @@ class Manual:
                     call = script_call(command)
                     script = self.find(call.script) if call else None
                     if call:
-                        # A bare name in a block with no language may be in a diagram or a list.
-                        is_shown = call.is_direct and "/" not in call.script and not block.language
+                        # With no interpreter, it may only be named, as in a diagram.
+                        is_path = is_code and "/" in call.script
+                        is_shown = call.is_direct and not (is_path or block.language)
                         place = Place(page, command.line)
                         self.uses.append(
-                            Use(place, call, script, command.is_sound and not is_shown)
+                            Use(place, call, script, is_code, command.is_sound and not is_shown)
                         )
                     if script:
                         section.scripts.append(script)
@@ -213,7 +217,7 @@ def _parsed(script: "Script", uses: list[Use]) -> Iterator[tuple[Use, "Mistake"]
     for use in uses:
         for mistake in mistakes(script.parser, use.call.arguments) if script.parser else ():
             if mistake.kind in ("missing", "surplus"):
-                is_bare = use.call.is_direct and not use.call.arguments
+                is_bare = not use.call.arguments and (use.call.is_direct or not use.is_code)
                 if use.is_whole and not (is_bare or script.looks_at_argv):
                     yield use, mistake
             elif not (script.looks_at_argv and is_quoted(mistake.word, script.text)):
@@ -255,13 +259,16 @@ def _spans(block: Block) -> Iterator[Command]:
         if (" -" in code or _SCRIPT.search(code)) and not says_it_is_wrong(before):
             found = commands(_as_shell(code)) if " " in code else [Command((code,), 0)]
             line = block.line_at(span.start())
-            yield from (each._replace(line=line, is_sound=False) for each in found)
+            is_whole = " " in code and bool(_ORDER.search(before))
+            yield from (
+                each._replace(line=line, is_sound=each.is_sound and is_whole) for each in found
+            )
 
 
 def _lines(block: Block, before: str, variables: dict[str, str]) -> Iterator[Command]:
     """The commands in a block of code, each with its line in the page."""
-    text = block.text
-    if block.language in (*SHELLS, "text") and (
+    text = _CI_STEP.sub(r"\1", block.text) if block.language in ("yaml", "yml") else block.text
+    if block.language in (*SHELLS, "text", "yaml", "yml") and (
         " -" in text or "$" in text or _SCRIPT.search(text)
     ):
         lines = text.split("\n")

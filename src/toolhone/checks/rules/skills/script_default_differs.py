@@ -25,7 +25,7 @@ _STATED = re.compile(
     rf"""|{_VALUE} \((?:the )?default\)""",
     re.ASCII,
 )
-_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*", re.ASCII)
+_FLAG = re.compile(r"(?<![\w-])(--[a-z][\w-]*)", re.ASCII)
 
 
 @rule(Category.LINKS, Severity.WARNING)
@@ -70,7 +70,7 @@ def script_default_differs(corpus: Corpus) -> Iterator[Problem]:
 
 
 def _statements(section: Section) -> Iterator[tuple[str, str, int]]:
-    """(flag, default, line), from lines that have one of each and from a table's column."""
+    """(flag, default, line), from what follows a line's first flag and from a table's column."""
     column = None
     for block in section.blocks:
         text = block.text
@@ -80,18 +80,16 @@ def _statements(section: Section) -> Iterator[tuple[str, str, int]]:
             column = next(heads, None) if text.endswith(" | ") else None
         if "--" not in text or (column is None and "efault" not in text and "默认" not in text):
             continue
+        if block.kind == "row" and column is not None:
+            cell, flags = "".join(cells[column : column + 1]).strip(), _FLAG.findall(cells[0])
+            if len(flags) == 1 and re.fullmatch(_VALUE, cell):
+                yield flags[0], cell, block.line
+            continue
         for number, line in enumerate(text.split("\n"), block.line):
-            flags = set(_FLAG.findall(line))
-            if block.kind == "row" and column is not None:
-                cell = "".join(cells[column : column + 1]).strip()
-                flags, stated = (
-                    set(_FLAG.findall(cells[0])),
-                    cell if re.fullmatch(_VALUE, cell) else "",
-                )
-            else:
-                stated = _stated(line[line.find("--") :])
-            if len(flags) == 1 and stated:
-                yield flags.pop(), stated, number
+            _, *pieces = _FLAG.split(line)
+            # After the first flag, a default may be that of an earlier one.
+            if pieces and (stated := _stated(pieces[1])):
+                yield pieces[0], stated, number
 
 
 def _stated(text: str) -> str:

@@ -42,7 +42,8 @@ def script_not_found(corpus: Corpus) -> Iterator[Problem]:
             is_own = f"/{skill.name}/scripts/" in f"/{path}" or re.search(
                 r"\$\{?(?:[A-Z]+_)?SKILL_\w+\}?/scripts/", path
             )
-            if not is_placeholder(name) and (is_own or (meant and "scripts/" in path)):
+            is_renamed = meant and manual.find(path.removesuffix(name) + meant)
+            if not is_placeholder(name) and (is_own or is_renamed):
                 fix = (
                     f"Did you mean `{idle[meant]}`? Write that, or add the script." if meant else ""
                 )

@@ -71,7 +71,7 @@ def _in_prose(section: Section, manual: Manual) -> Iterator[tuple[str, int]]:
     ]
     unknown = [(b, f) for b, f in every if not any(_may_take(s, f[1]) for s in section.scripts)]
     # A list of flags is the script's if most of them are.
-    is_listed = len(unknown) * 2 <= len(every) or len(every) == 1
+    is_listed = len(unknown) * 2 <= len(every) or (len(every) == 1 and every[0][0].kind != "row")
     is_manual = section.page is manual.bundle.main or any(b.kind == "code" for b in section.blocks)
     for block, found in unknown if is_listed else ():
         flag, before = found[1], block.text[: found.start()]

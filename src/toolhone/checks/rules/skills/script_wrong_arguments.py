@@ -15,8 +15,8 @@ from toolhone.core.text import listing
 def script_wrong_arguments(corpus: Corpus) -> Iterator[Problem]:
     """A command in a skill's page lacks an argument that its script requires, or has one too many.
 
-    The agent runs the command as it is written, and gets a usage error. Only blocks of code count,
-    and none that ends in `...` or `[options]`.
+    The agent runs the command as it is written, and gets a usage error. A command that a sentence
+    only mentions does not count, nor does one with `...` or `[options]`.
 
     Fix: Complete the command, or write `...` where it is shortened on purpose.
     """
