@@ -146,6 +146,15 @@ async def test_binary_data_is_neither_counted_nor_cut(picture):
     assert (beside.data["picture"], "_truncated" in beside.data) == (picture, True)
 
 
+@pytest.mark.parametrize("before", ["", "The file: "])
+async def test_base64_in_text_comes_whole_and_only_when_asked_for(before):
+    picture = base64.b64encode(NOISE + b"x").decode()
+    tools = answering(f"{before}{picture} {LONG}")
+    pages = await read_whole(tools, await tools.call("get"))
+    assert [page.content[0]["text"] for page in pages[:2]] == [before, picture]
+    assert joined(pages) == f"{before}{picture} {LONG}"
+
+
 async def test_small_data_beside_a_cut_text_stays_as_it_is():
     result = await answering(ToolResult.of_text(LONG, data={"lines": 2000})).call("get")
     assert (result.data, "Truncated" in result.text) == ({"lines": 2000}, True)

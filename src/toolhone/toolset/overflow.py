@@ -12,7 +12,7 @@ from toolhone.core.tools import ToolResult, ToolSpec, compact_json
 from toolhone.toolset.arguments import validator_if_usable
 from toolhone.toolset.errors import ERROR, ToolError, error_result
 from toolhone.toolset.expiring import Expiring
-from toolhone.toolset.shrink import binary_in, shrink, without
+from toolhone.toolset.shrink import binary_around, binary_in, shrink, without
 
 MAX_TOKENS = 25_000
 LEAST_TOKENS = 500  # room for a notice and something to read
@@ -76,7 +76,7 @@ class Overflow:
                 code="INVALID_PARAMS",
             )
         self._keep(handle, kept)  # a result that is being read must not expire
-        return self._page(handle, kept, offset, self._max_tokens)
+        return self._page(handle, kept, offset, self._max_tokens, asked=True)
 
     def bound(self, result: ToolResult, spec: ToolSpec) -> ToolResult:
         """`result` itself if it fits. Otherwise its start, and how to read on."""
@@ -96,7 +96,7 @@ class Overflow:
         if fitting_length(data_words, share) == len(data_words):
             return cut
         handle, kept = self._store(as_json)
-        notice = self._notice(handle, kept, 0, 0)
+        notice = self._notice(handle, kept, 0, "the structured form is cut")
         if cut is result:  # only the data is large
             meta = {**result.meta, **_rest(handle, kept, 0)}
             cut = replace(result, content=[*result.content, _text_block(notice)], meta=meta)
@@ -161,13 +161,21 @@ class Overflow:
     def _keep(self, handle: str, kept: _Kept) -> None:
         self._kept.put(handle, kept, max(len(kept.text), _LEAST_SIZE))
 
-    def _page(self, handle: str, kept: _Kept, start: int, tokens: int) -> ToolResult:
+    def _page(
+        self, handle: str, kept: _Kept, start: int, tokens: int, *, asked: bool = False
+    ) -> ToolResult:
         ahead = kept.text[start : start + tokens * 16]
         end = start + fitting_length(ahead, max(tokens - _NOTICE_TOKENS, 16))
-        parts = (kept.text[start:end], self._notice(handle, kept, start, end))
+        ahead_is = ""
+        if span := binary_around(kept.text, start, end):  # it comes whole, and only when asked for
+            end = span[1] if asked and span[0] == start else span[0]
+            if end == span[0]:
+                ahead_is = f" [Next come {span[1] - span[0]:,} characters of base64, in one part.]"
+        shown = f"this part is {start:,} to {end:,}"
+        parts = (kept.text[start:end], self._notice(handle, kept, end, shown) + ahead_is)
         return ToolResult([_text_block(part) for part in parts], meta=_rest(handle, kept, end))
 
-    def _notice(self, handle: str, kept: _Kept, start: int, end: int) -> str:
+    def _notice(self, handle: str, kept: _Kept, end: int, shown: str) -> str:
         size = f"{kept.full_length:,} characters"
         if end == kept.full_length:
             return f"[End of the result, which has {size}.]"
@@ -175,7 +183,6 @@ class Overflow:
             return f"[Only the first {end:,} of {size} were kept. Narrow the request for the rest.]"
         sample = kept.text[:20_000]
         tokens = count_tokens(sample) * kept.full_length // len(sample)
-        shown = f"this part is {start:,} to {end:,}" if end else "the structured form is cut"
         return (
             f"[Truncated: the whole result has {size}, about {tokens:,} tokens, and {shown}. "
             f"Narrow the request, or call {self.reader} with "

@@ -13,6 +13,7 @@ _BASE64 = re.compile(
     r"(data:[^,]{0,200};base64,)?(?:[A-Za-z0-9+/_-]{60,}+(?:\r?\n)?)++[\w+/-]*+=*\s*"
 )
 _RUN = re.compile(rf'[^"]{{{_SHORT},}}+')
+_IN_TEXT = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{1000,}+=*")
 _MIXED = re.compile(r"(?=.*[A-Z])(?=.*[a-z])(?=.*\d)")
 _LABELS = {"mimeType", "mime_type", "media_type", "contentType", "content_type", "blob", "encoding"}
 
@@ -27,6 +28,15 @@ def binary_in(value: Any, *, labelled: bool = False) -> set[str]:
     if isinstance(value, list):
         return {text for inner in value for text in binary_in(inner, labelled=labelled)}
     return set()
+
+
+def binary_around(text: str, start: int, place: int) -> tuple[int, int] | None:
+    """The span of the base64 that a cut of `text[start:]` at `place` would split."""
+    for found in _IN_TEXT.finditer(text, start, place + 1000):
+        if found.start() < place < found.end() and _MIXED.match(head := found[0][:1000]):
+            whole = _IN_TEXT.match(text, found.start())
+            return whole.span() if whole and len(set(head)) > 24 else None
+    return None
 
 
 def without(text: str, binary: set[str]) -> str:
