@@ -28,9 +28,10 @@ _NOT_CODE = re.compile(
     r"|ndjson|toml|lock|log|map|snap|golden|ipynb|pyi|patch|diff|orig|bak|png|jpe?g|gif|pdf|gz|zip))$"
 )
 _BUILT = re.compile(r"^(?:(?!src/)[^/]+/)*(?:dist|build|out|target|vendor|site-packages|\.\w+)/")
+# Under `tools/` there may be a tool that runs tests.
 _TEST = re.compile(
-    r"(?i)(?:^|/)(?:(?:\w+[._-])?tests?|__\w+__|specs?|e2e|fixtures|testdata)/"
-    r"|[._](?:test|spec)\.\w+$|(?:^|/)(?:test_[^/]*|conftest)\.py$"
+    r"(?i)^(?:(?!tools/)[^/]+/)*(?:(?:(?:\w+[._-])?tests?|specs?|e2e)/|test_[^/]*\.py$)"
+    r"|(?:^|/)(?:__\w+__|fixtures|testdata)/|[._](?:test|spec)\.\w+$"
 )
 _WORDS = bytes(b if chr(b).isalnum() or b in b"_-" or b > 127 else 32 for b in range(256)).lower()
 
