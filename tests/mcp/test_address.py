@@ -10,8 +10,8 @@ from toolhone.mcp.address import Address
     [
         ["--api-key", "SECRET"],
         ["--password=SECRET"],
-        ["-e", "GITHUB_PAT=SECRET-4711"],
-        ["--env", "MY_SETTING=SECRET-4711"],
+        ["-e", "GITHUB_PAT=SECRET"],
+        ["--env=MY_SETTING=SECRET-4711"],
         ["--header", "Authorization: Bearer SECRET"],
         ["postgres://me:SECRET@db/shop"],
         ["--url=https://host/mcp?anything=SECRET-4711"],
@@ -41,8 +41,8 @@ def test_a_secret_that_equals_a_plain_setting_stays_masked():
 
 
 def test_the_token_of_a_header_is_masked_by_itself():
-    address = Address("http://localhost/mcp", headers={"Authorization": "Bearer sw0rdfish"})
-    assert address.mask("sw0rdfish has expired") == "[redacted] has expired"
+    address = Address("http://localhost/mcp", headers={"Authorization": "Bearer swordfish"})
+    assert address.mask("swordfish has expired") == "[redacted] has expired"
 
 
 @given(st.lists(st.text(), min_size=1))
