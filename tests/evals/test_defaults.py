@@ -1,5 +1,6 @@
 """With default settings nothing changes unasked, passes wrongly or leaks."""
 
+import io
 import json
 import sys
 
@@ -11,12 +12,17 @@ from tests.scripted import ScriptedModel, call
 from tests.support import invoke, invoke_json, tool
 from toolhone import ToolhoneError
 from toolhone.agent.consent import Consent
+from toolhone.cli.suites import with_consent
 from toolhone.core.tools import ServerInfo, ToolResult, ToolSpec
+from toolhone.evals.plan import make_plan
+from toolhone.evals.settings import Settings
+from toolhone.evals.suite import read_suite
 from toolhone.toolset.overlay import Overlay
 
 HOSTED = pytest.mark.needs("the models extra")
 READ_ONLY = {"annotations": {"readOnlyHint": True}}
 SERVER = """\
+import io
 import json, os, sys, time
 from prices import price
 TOOLS = [{"name": "get", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]
@@ -252,3 +258,17 @@ async def test_the_model_gets_the_servers_instructions_and_its_changed_tools(tmp
     task = {"expect": {"calls": ["show"]}}
     trial, ran = await attempt(tmp_path, task, call("show"), next_step, account=account)
     assert (trial.passed, ran) == (True, ["show", "more"])
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+async def test_a_yes_at_the_prompt_allows_only_what_the_tasks_need(tmp_path, monkeypatch, answer):
+    suite = write_suite(tmp_path, {"expect": {"calls": ["erase"]}})
+    plan = await make_plan(read_suite(suite), Settings(tools=Account()))
+    (typed := io.StringIO(f"{answer}\n")).isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", typed)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    if answer == "y":
+        assert with_consent(plan).writes == (["erase"], [], ["get_notes", "delete_all"])
+    else:
+        with pytest.raises(ToolhoneError, match="need erase"):
+            with_consent(plan)

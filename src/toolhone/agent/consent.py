@@ -4,9 +4,9 @@ import asyncio
 import os
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from toolhone.core.effects import only_reads
@@ -14,6 +14,7 @@ from toolhone.core.text import printable
 from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper, compact_json
 
 NOT_CONFIRMED, FORBIDDEN = "NOT_CONFIRMED", "FORBIDDEN_CALL"  # codes of calls that were not run
+SHELL = "run_shell"
 
 Person = Callable[[str], Awaitable[str | None]]
 """Puts a question to someone. None means that nobody answered."""
@@ -25,12 +26,16 @@ class Consent:
 
     everything: bool = False
     tools: frozenset[str] = frozenset()
+    confined: bool = False  # a kit in a trial's folder, where only its shell can do lasting harm
 
     def allows(self, tool: ToolSpec) -> bool:
+        if self.confined and tool.name != SHELL:
+            return True
         return self.everything or tool.name in self.tools or only_reads(tool)
 
-    def __or__(self, other: "Consent") -> "Consent":
-        return Consent(self.everything or other.everything, self.tools | other.tools)
+    def to(self, tools: Iterable[str]) -> "Consent":
+        """With these tools as well."""
+        return replace(self, tools=self.tools.union(tools))
 
 
 class User:
@@ -63,12 +68,17 @@ class Gate(Wrapper):
         super().__init__(source)
         self._consent, self._user, self._forbids = consent, user, forbids
         self._allowed: set[str] = set()
+        self._listed: tuple[int, Sequence[ToolSpec]] | None = None
 
     async def list_tools(self) -> Sequence[ToolSpec]:
-        tools = await self._source.list_tools()
-        refused = {tool.name for tool in tools if not self._consent.allows(tool)}
-        self._allowed = {tool.name for tool in tools} - refused  # two may share a name
-        return tools
+        """The source is asked again only once it has said that its list changed."""
+        changes = self.info.list_changes
+        if not self._listed or self._listed[0] != changes:
+            tools = await self._source.list_tools()
+            refused = {tool.name for tool in tools if not self._consent.allows(tool)}
+            self._allowed = {tool.name for tool in tools} - refused  # two may share a name
+            self._listed = changes, tools
+        return self._listed[1]
 
     async def call(self, name: str, arguments: Mapping[str, Any], /) -> ToolResult:
         if self._forbids(name, arguments):

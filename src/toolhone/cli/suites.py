@@ -46,14 +46,13 @@ def takes_settings(command: Callable[..., int]) -> Callable[..., int]:
 
 def with_consent(plan: "Plan") -> "Plan":
     """Ask at the terminal for the writes that the tasks need. Without a yes, it raises."""
-    from toolhone.agent.consent import Consent
     from toolhone.core.text import listing
 
     needed = plan.writes.needed
     if needed and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
         say(f"The tasks need {listing(needed, most=len(needed))}, which may change real data.")
         if click.confirm("Let the model call them in this run?", err=True):
-            consent = plan.settings.consent | Consent(tools=frozenset(needed))
+            consent = plan.settings.consent.to(needed)
             plan = replace(plan, settings=replace(plan.settings, consent=consent))
     plan.require_consent()
     return plan

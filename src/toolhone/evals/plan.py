@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from toolhone.agent.consent import SHELL
 from toolhone.agent.skills import Skills, open_skills
 from toolhone.core.documents import Pointer
 from toolhone.core.effects import only_reads
@@ -21,7 +22,6 @@ from toolhone.evals.folders import CODE, code_digest, files_digest, source_in, s
 from toolhone.evals.graders import grader
 from toolhone.evals.mistakes import mistakes_beside
 from toolhone.evals.settings import (
-    SHELL,
     Settings,
     consent_for,
     is_definitions,
@@ -93,7 +93,7 @@ class Plan:
             each = self.tools[task.id]
             if is_definitions(each.source):
                 continue
-            consent = consent_for(task, each.source, each.original, self.settings)
+            consent = consent_for(task, each.source, self.settings)
             calls = [*chain(*task.expect.calls or ()), *task.setup, *task.expect.state]
             needed = {call.tool for call in calls}
             if isinstance(each.source, Source) and each.source.kind == "kit":

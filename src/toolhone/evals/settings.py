@@ -1,8 +1,8 @@
 """What shapes every trial of a run, beside the suite, and the tools that a task then has."""
 
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import parse_qs
@@ -20,8 +20,6 @@ from toolhone.sources.opening import Definitions
 
 if TYPE_CHECKING:
     from toolhone.toolset.overlay import Overlay
-
-SHELL = "run_shell"  # the one tool of a kit that reaches beyond its root
 
 _CONFINED_KITS = ("kit:workspace", "kit:convert", "kit:deck")
 
@@ -71,21 +69,16 @@ def secrets_of(source: Source | ToolSource | None) -> set[str]:
     return secrets_given(named, (word.replace(WORKDIR, "/") for word in words))
 
 
-def consent_for(
-    task: Task, source: Source | ToolSource | None, tools: Iterable[str], settings: Settings
-) -> Consent:
+def consent_for(task: Task, source: Source | ToolSource | None, settings: Settings) -> Consent:
     """The user's, the suite's, and what needs none as it cannot outlast the trial."""
     if is_definitions(source):
         return Consent(everything=True)
-    consent = settings.consent
-    if _is_confined_kit(source):
-        consent |= Consent(tools=frozenset(tools) - {SHELL})
+    consent = replace(settings.consent, confined=_is_confined_kit(source))
     if settings.tools and task.tools:  # the suite's author spoke of other tools than these
         return consent
-    named = task.allow_writes
-    return consent | (
-        Consent(named) if isinstance(named, bool) else Consent(tools=frozenset(named))
-    )
+    if isinstance(task.allow_writes, list):
+        return consent.to(task.allow_writes)
+    return replace(consent, everything=consent.everything or task.allow_writes)
 
 
 def _is_confined_kit(source: object) -> bool:

@@ -206,9 +206,9 @@ async def _make_ready(
         if (result := await tools.call(call.tool, call.args)).is_error:
             message = f"The set-up call to {call.tool} failed: {shorten(result.text, 300)}"
             raise ToolhoneError("SETUP_FAILED", message, "Correct the task's `setup`.")
-    reader = CallReader({spec.name: spec for spec in await tools.list_tools()}, overlay)
-    consent = consent_for(task, source, reader.tools, job.settings)
+    consent = consent_for(task, source, job.settings)
     shown: ToolSource = Gate(tools, consent, forbids=partial(forbids, task.expect))
+    reader = CallReader({spec.name: spec for spec in await shown.list_tools()}, overlay)
     shown = Faulty(shown, task.faults) if task.faults else shown
     return await overlay.wrap(shown) if overlay else shown, reader
 
