@@ -508,7 +508,8 @@ def _described(name: str, flags: tuple[str, ...], call: Call) -> Argument:
 
 
 def _as_switch(argument: Argument, kind: Kind) -> Argument:
-    return replace(argument, kind=kind, least=0, most=0)
+    argument.kind, argument.least, argument.most = kind, 0, 0
+    return argument
 
 
 def _name(declared: Any) -> str:
@@ -546,4 +547,6 @@ def _dotted(value: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    return inspect.cleandoc(value).strip() if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return inspect.cleandoc(value).strip() if "\n" in value else value.strip()

@@ -222,9 +222,9 @@ class Reader:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise TimeoutError
-        if isinstance(node, ast.Constant):
+        if type(node) is ast.Constant:
             return node.value
-        if isinstance(node, ast.Name):
+        if type(node) is ast.Name:
             return self._forced(frame.names.get(node.id, Outside(node.id)))
         read = getattr(self, f"_read_{type(node).__name__.lower()}", None)
         found = read(node, frame) if read else UNKNOWN

@@ -140,32 +140,42 @@ class Manual:
         for headings, run in groupby(page.page.blocks, attrgetter("headings")):
             section, before = Section(page, list(run)), ""
             for block in section.blocks:
-                is_code = block.kind == "code"
-                for command in _lines(block, before, variables) if is_code else _spans(block):
-                    call = script_call(command)
-                    script = self.find(call.script) if call else None
-                    if call:
-                        # With no interpreter, it may only be named, as in a diagram.
-                        is_path = is_code and "/" in call.script
-                        is_shown = call.is_direct and not (is_path or block.language)
-                        place = Place(page, command.line)
-                        self.uses.append(
-                            Use(place, call, script, is_code, command.is_sound and not is_shown)
-                        )
-                    if script:
-                        section.scripts.append(script)
-                    elif not command.words[0].startswith("-") and not command.has_input:
-                        section.runs_others |= any(w.startswith("-") for w in command.words)
-                before = block.text
-            titled = [self.find(word) for h in headings for word in re.findall(r"[\w./-]+\.\w+", h)]
+                text, is_code = block.text, block.kind == "code"
+                if _SCRIPT.search(text) or ("$" in text and variables):
+                    for command in _lines(block, before, variables) if is_code else _spans(block):
+                        self._note(command, block, section)
+                elif " -" in text and block.language in SHELLS:
+                    pattern = r"(?m)^[ $]*\w.* --?\w" if is_code else r"(?<!\S)`\w[^`]* --?\w"
+                    section.runs_others |= bool(re.search(pattern, text))
+                before = text
+            titles = " ".join(headings)
+            titled = map(self.find, re.findall(r"[\w./-]+\.\w+", titles) if "." in titles else ())
             section.scripts = list(dict.fromkeys(filter(None, [*titled, *section.scripts])))
             self.sections.append(section)
+
+    def _note(self, command: Command, block: Block, section: Section) -> None:
+        call = script_call(command)
+        script = self.find(call.script) if call else None
+        if call:
+            is_code = block.kind == "code"
+            # With no interpreter, it may only be named, as in a diagram.
+            is_named = call.is_direct and not (block.language or (is_code and "/" in call.script))
+            place = Place(section.page, command.line)
+            self.uses.append(Use(place, call, script, is_code, command.is_sound and not is_named))
+        if script:
+            section.scripts.append(script)
+        elif not (command.words[0].startswith("-") or command.has_input):
+            section.runs_others |= any(word.startswith("-") for word in command.words)
 
 
 def manuals(corpus: Corpus) -> dict[Skill, Manual]:
     """Those of the skills that bring scripts."""
     bundles = corpus.derive(Library).bundles.items()
-    return {s: Manual(b) for s, b in bundles if any(name.endswith(ENDINGS) for name in b.files)}
+    return {
+        skill: Manual(bundle)
+        for skill, bundle in bundles
+        if any(name.endswith(ENDINGS) and text.content for name, text in bundle.files.items())
+    }
 
 
 def found_mistakes(
@@ -268,9 +278,7 @@ def _spans(block: Block) -> Iterator[Command]:
 def _lines(block: Block, before: str, variables: dict[str, str]) -> Iterator[Command]:
     """The commands in a block of code, each with its line in the page."""
     text = _CI_STEP.sub(r"\1", block.text) if block.language in ("yaml", "yml") else block.text
-    if block.language in (*SHELLS, "text", "yaml", "yml") and (
-        " -" in text or "$" in text or _SCRIPT.search(text)
-    ):
+    if block.language in (*SHELLS, "text", "yaml", "yml"):
         lines = text.split("\n")
         for each in _block_commands(_as_shell(text), variables):
             near = lines[max(0, each.line - 1) : each.line + 1]

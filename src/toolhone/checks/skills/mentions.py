@@ -119,7 +119,7 @@ def mentions(page: Page, *, is_main: bool = False) -> Iterator[Mention]:
         kind, text = block.kind, block.text
         if kind == "code" and (block.language not in SHELLS or "/" not in text):
             continue
-        for ending in _ENDING.finditer(text) if "." in text[:-1] else ():
+        for ending in _ENDING.finditer(text) if text.find(".", 0, -1) > 0 else ():
             intro = previous if kind == "code" else paragraph if block.depth else ""
             found = _mention(block, ending, intro[-300:], is_main)
             if found and (index, found.path) not in labels:

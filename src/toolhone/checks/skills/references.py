@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills.library import Bundle, Library, Text
 from toolhone.checks.skills.markdown import Link
-from toolhone.checks.skills.mentions import Mention, is_placeholder, mentions
+from toolhone.checks.skills.mentions import BUNDLE_FOLDERS, Mention, is_placeholder, mentions
 from toolhone.core.files import may_read
 from toolhone.core.findings import Severity
 from toolhone.core.rule import Problem
@@ -28,6 +28,8 @@ _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|/|www\.|[\w-]+\.(?:com|org|io|dev|ne
 _SECTION = re.compile(
     r'ee (?:the )?(?:\*\*|")([A-Z][\w -]{3,60})(?:\*\*|") (?:section )?(?:below|above)'
 )
+_WRITES = re.compile(r"(?:\s-(?:o|-out[\w-]*)[ =]|\S +>>?|\btee) *\S{0,100}\Z")
+_LINK = re.compile(r"\]\((?!https?:)")
 _SAMPLES = re.compile(r"(?:^|/)(?:assets|templates?|examples?)/|template|example", re.I)
 
 
@@ -46,6 +48,8 @@ def broken_references(corpus: Corpus) -> list[Broken]:
     found: list[Broken] = []
     for text in library.pages:
         follower = _Follower(text, library, finder)
+        if not follower.may_refer:
+            continue
         found += islice(filter(None, map(follower.link, text.page.links)), MOST_FAULTS)
         if text.skill:
             found += islice(filter(None, map(follower.mention, follower.mentions)), MOST_FAULTS)
@@ -129,7 +133,8 @@ class _Finder:
     def roots(self, folder: Path) -> list[Path]:
         """The plugin and the repository around a folder, from which authors also write paths."""
         found = []
-        for parent in (folder.absolute(), *folder.absolute().parents):
+        folder = folder.absolute()
+        for parent in (folder, *folder.parents):
             if parent.name == "skills":
                 above = parent.parent
                 found.append(above.parent if above.name.startswith(".") else above)
@@ -145,6 +150,15 @@ class _Follower:
         self.text, self.library, self.finder = text, library, finder
         self.files = library.bundles[text.skill].files if text.skill else {}
         self.home = text.skill.folder if text.skill else text.path.parent
+
+    @property
+    def may_refer(self) -> bool:
+        """A cheap test that spares parsing most guides."""
+        content = self.text.content
+        if self.text.given is not None or _LINK.search(content):
+            return True
+        folders = (f"{folder}/" for folder in (*BUNDLE_FOLDERS, *self._folders))
+        return any(sign in content for sign in (".md", "SKILL", "\n[", "<a ", "<img ", *folders))
 
     def link(self, link: Link) -> Broken | None:
         path, anchor = _split(link.target)
@@ -168,7 +182,7 @@ class _Follower:
 
     def mention(self, mention: Mention) -> Broken | None:
         path = mention.path
-        if f"/{path}\n" in self._listing:
+        if path in self.files or f"/{path}\n" in self._listing:
             return None
         folded = self._by_fold.get(path.removeprefix("./").casefold())
         if not (folded or path.startswith("../") or mention.is_ours(self._folders)):
@@ -224,9 +238,15 @@ class _Follower:
     def _bases(self) -> Iterator[Path]:
         yield self.text.path.parent
         yield self.home
-        yield from self.finder.roots(self.home)
-        if (real := self.text.path.resolve().parent) != self.text.path.parent.absolute():
-            yield from (real, *self.finder.roots(real))
+        yield from self._roots
+
+    @cached_property
+    def _roots(self) -> list[Path]:
+        roots = self.finder.roots(self.home)
+        if not (self.text.path.is_symlink() or self.home.is_symlink()):
+            return roots
+        real = self.text.path.resolve().parent
+        return [*roots, real, *self.finder.roots(real)]
 
     @cached_property
     def _listing(self) -> str:
@@ -251,8 +271,8 @@ class _Follower:
 
     def _is_made(self, path: str) -> bool:
         """Whether a command of the page writes it, by an option or a redirection."""
-        writes = rf"(?:\s-(?:o|-out[\w-]*)[ =]|\S +>>?|\btee) *\S{{0,100}}?{re.escape(path)}"
-        return re.search(writes, self.text.content) is not None
+        pieces = self.text.content.split(path, MOST_FAULTS)[:-1]
+        return any(_WRITES.search(piece[-130:]) for piece in pieces)
 
     @cached_property
     def _foreign(self) -> set[str]:

@@ -28,14 +28,23 @@ def skill_edge_case(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     Fix: Add a rule for that case.
     """
     procedure = corpus.derive(procedures)[skill]
-    if (asks := procedure.order(_FEEDBACK)) and not procedure.line(VAGUE):
+    is_zh = procedure.language == "zh"  # in English, one word spares the search
+    if (
+        (is_zh or "eedback" in skill.body)
+        and (asks := procedure.order(_FEEDBACK))
+        and not procedure.line(VAGUE)
+    ):
         yield Problem(
             message=f"Nothing says what to do with vague feedback after {asks}.",
             fix='Add a rule such as "If the feedback is vague, ask which part is wrong."',
             at=asks.line,
             parts=["vague feedback"],
         )
-    if (hands := procedure.order(_DELEGATE)) and not procedure.line(FAILURE):
+    if (
+        (is_zh or "agent" in skill.body)
+        and (hands := procedure.order(_DELEGATE))
+        and not procedure.line(FAILURE)
+    ):
         yield Problem(
             message=f"Nothing says what to do with an empty answer after {hands}.",
             fix='Add a rule such as "If it returns nothing, ask once more, then tell the user."',

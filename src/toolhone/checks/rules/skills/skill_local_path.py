@@ -32,6 +32,7 @@ def skill_local_path(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
         found = [
             (number, path, own)
             for number, line in enumerate(text.content.split("\n"), 1)
+            if "~" in line or "HOME" in line or "Users" in line or "/home/" in line
             for path in _PATH.findall(line)
             if (own := _own_file(path, bundle))
         ]

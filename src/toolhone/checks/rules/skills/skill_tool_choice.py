@@ -10,9 +10,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.words import words
 
-_OFFER = re.compile(
-    r"(?:[Uu]se|[Cc]all|用) ?`(\w{1,60}_\w{1,60})` ?(?:or|或者?) ?`(\w{1,60}_\w{1,60})`"
-)
+_OFFER = re.compile(r"`(\w{1,60}_\w{1,60})` ?(?:or|或者?) ?`(\w{1,60}_\w{1,60})`")
 _CHOOSES = Phrases(r"if|when|unless|otherwise|prefer|instead", r"如果|若|[时時]|[优優]先|否[则則]")
 
 
