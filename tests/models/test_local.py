@@ -49,7 +49,7 @@ async def test_both_adapters_drive_the_real_model(monkeypatch):
     options = RunOptions(temperature=0, max_output_tokens=80)
     async with serve(find_weights("")) as server:
         for provider in ("openai", "anthropic"):
-            monkeypatch.setenv(f"{provider.upper()}_API_KEY", server.key)
+            monkeypatch.setenv("TOOLHONE_API_KEY", server.key)
             async with open_model(f"{provider}:m", f"{server.url}/v1") as model:
                 run = await run_agent("How warm is it in Lisbon?", model, tools, options)
             assert (run.stop_reason, asked.pop()) == ("done", "Lisbon"), run.events
@@ -90,8 +90,9 @@ asyncio.run(main())
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
-        (server,) = psutil.Process(parent.pid).children()
+        children = {child: child.cmdline() for child in psutil.Process(parent.pid).children()}
         parent.kill()
+    (server,) = [child for child, words in children.items() if words[-1].endswith("child.py")]
     for _ in range(600):
         if not server.is_running() or server.status() == psutil.STATUS_ZOMBIE:
             return
