@@ -30,7 +30,7 @@ from toolhone.edit.proof import Target, make_executable, write_proven, writing
 from toolhone.edit.skills import plan_skill, skill_changes
 from toolhone.edit.typescript import Json
 from toolhone.sources import Source, open_source
-from toolhone.sources.configured import project_server
+from toolhone.sources.configured import ProjectServer, project_server
 from toolhone.sources.gather import Inputs
 from toolhone.toolset.overlay import Overlay
 from toolhone.toolset.overlay.editing import misfits
@@ -54,28 +54,16 @@ def run_fix(inputs: Inputs, options: FixOptions) -> Repairs:
     overlay = Overlay.read(inputs.overlay) if inputs.overlay else None
     config = load_config(inputs.config)
     server = project_server(config)
-    folder = inputs.source_dir or Path()
-    build: Sequence[str] = _in_shell(options.build) if options.build else ()
-    is_project = inputs.connect and tuple(inputs.sources) in ((), (".",))
-    if server and is_project:
-        folder, build = inputs.source_dir or config.root, build or server.build
-    rebuild = partial(_build, build, Path() if options.build else config.root)
+    folder, rebuild = _checkout(inputs, options, server)
     rebuild()  # a stale copy would list what the source no longer says
 
     selection = CheckOptions(select=options.select, ignore=options.ignore, only=options.only)
     report, found = run_check(replace(inputs, overlay=None), selection)
     if overlay:
         overlay.rewrite(report.tools)  # refuses one that does not fit
-    live = [source for source in found.live if source.kind not in ("scripts", "kit")]
-    others = {source.label for source in found.live if source not in live}
-    if len(live) > 1:
-        message = f"`fix` proves its writes on one server, and {len(live)} were given."
-        raise ToolhoneError("USAGE", message, "Run it once for each, in that server's checkout.")
-    if options.apply and live and live[0].kind == "url":
-        message = "A server at a URL cannot be started again, so no write could be proved."
-        fix = "End the line with `-- COMMAND` to start it, or leave out --apply for a patch."
-        raise ToolhoneError("USAGE", message, fix)
+    live = _server(found.live, options)
 
+    others = {source.label for source in found.live if source != live}
     repairs = Repairs(options.apply, list(report.notes))
     groups: dict[str, list[ToolSpec]] = {}
     for tool in report.tools:
@@ -84,9 +72,9 @@ def run_fix(inputs: Inputs, options: FixOptions) -> Repairs:
         changes = list(_tool_changes(tools, report, overlay, split(options.only)))
         if not changes:
             continue
-        if tools[0].origin.line is None and live and label not in others:
-            plan = partial(plan_checkout, Checkout(folder, live[0].label), tools)
-            listed = partial(_listed, live[0], rebuild)
+        if live and tools[0].origin.line is None and label not in others:
+            plan = partial(plan_checkout, Checkout(folder, live.label), tools)
+            listed = partial(_listed, live, rebuild)
             target = Target(tools, plan, listed, rebuild)
         elif server and Path(label).resolve() == server.saved.resolve():
             repairs.notes.append(f"{label} is the server's saved list. Add --connect to fix it.")
@@ -101,6 +89,31 @@ def run_fix(inputs: Inputs, options: FixOptions) -> Repairs:
             "`toolhone check` says what to do."
         )
     return repairs
+
+
+def _checkout(
+    inputs: Inputs, options: FixOptions, server: ProjectServer | None
+) -> tuple[Path, Callable[[], None]]:
+    """Where the source is, and how to build it."""
+    folder, build = Path(), partial(_build, _in_shell(options.build), Path())
+    if server and inputs.connect and tuple(inputs.sources) in ((), (".",)):
+        folder = server.config.root
+        if not options.build:
+            build = partial(_build, server.build, folder)
+    return inputs.source_dir or folder, build
+
+
+def _server(started: Sequence[Source], options: FixOptions) -> Source | None:
+    servers = [source for source in started if source.kind not in ("scripts", "kit")]
+    first = next(iter(servers), None)
+    if len(servers) > 1:
+        message = f"`fix` proves its writes on one server, and {len(servers)} were given."
+        raise ToolhoneError("USAGE", message, "Run it once for each, in that server's checkout.")
+    if options.apply and first and first.kind == "url":
+        message = "A server at a URL cannot be started again, so no write could be proved."
+        fix = "End the line with `-- COMMAND` to start it, or leave out --apply for a patch."
+        raise ToolhoneError("USAGE", message, fix)
+    return first
 
 
 def _tool_changes(
@@ -230,11 +243,8 @@ def _listed(source: Source, rebuild: Callable[[], None]) -> Sequence[ToolSpec]:
 
 
 def _in_shell(command: str) -> list[str]:
-    return (
-        [os.environ.get("COMSPEC", "cmd"), "/c", command]
-        if os.name == "nt"
-        else ["sh", "-c", command]
-    )
+    shell = [os.environ.get("COMSPEC", "cmd"), "/c"] if os.name == "nt" else ["sh", "-c"]
+    return [*shell, command] if command else []
 
 
 def _build(command: Sequence[str], folder: Path) -> None:

@@ -28,6 +28,7 @@ REQUIRED = "is required"  # not the keyword, which belongs to the object around 
 _NULLABLE = "may be null"
 _DEFINITIONS = ("$defs", "definitions")
 
+_Difference = tuple[str, Pointer, Any, Any]  # a `Key`, the old value and the new
 Key = tuple[str, Pointer]
 """A parameter's path, or "" for the tool itself, and a place in it."""
 
@@ -96,23 +97,24 @@ def changes_of(tool: ToolSpec, edit: Edit, cause: str, by_model: bool = False) -
         path: {key: value for key, value in entry.items() if key not in ("name", "hide", "value")}
         for path, entry in edit.get("parameters", {}).items()
     }
-    after = edited(base, rest).definition
+    found += _of_keywords(between, edited(base, rest).definition)
+    return [Change(tool.name, *each, cause, by_model) for each in found]
+
+
+def _of_keywords(between: Mapping[Key, Any], after: Mapping[str, Any]) -> Iterator[_Difference]:
     places = _places(after)
     for path, at, old, new in _differences(between, facts(after)):
         if at == (_NULLABLE,) or (at == ("default",) and old is None and new is ABSENT):
             continue  # an overlay drops these as it narrows, and source code need not
         if not path or (path, (REQUIRED,)) in between:
             if at != ("items",):
-                found.append((path, at, old, new))
+                yield path, at, old, new
         elif at == (REQUIRED,) and (path[:-2], (REQUIRED,)) in between:  # a list gained `items`
-            items = _at(after, places[path][0])
-            found.append(
-                (path[:-2], ("items",), between.get((path[:-2], ("items",)), ABSENT), items)
-            )
-    return [Change(tool.name, *each, cause, by_model) for each in found]
+            key: Key = (path[:-2], ("items",))
+            yield *key, between.get(key, ABSENT), _at(after, places[path][0])
 
 
-def _of_interface(tool: ToolSpec, edit: Edit) -> Iterator[tuple[str, Pointer, Any, Any]]:
+def _of_interface(tool: ToolSpec, edit: Edit) -> Iterator[_Difference]:
     for path, entry in [("", edit), *edit.get("parameters", {}).items()]:
         if entry.get("name", path or tool.name) != (path or tool.name):
             yield path, ("name",), path or tool.name, entry["name"]
@@ -166,15 +168,20 @@ def facts(definition: Mapping[str, Any]) -> dict[Key, Any]:
         unions = [written.get(key) for key in ("anyOf", "oneOf")] if outer != inner else []
         found[path, (*base, REQUIRED)] = required
         found[path, (*base, _NULLABLE)] = any(isinstance(u, list) and len(u) > 1 for u in unions)
-        for key, value in schema.items():
-            if key in _DEFINITIONS and isinstance(value, dict):
-                found |= {(path, (*base, key, name)): True for name in value}
-            elif key == "required" and isinstance(value, list):
-                if strays := [name for name in value if str(name) not in properties(schema)]:
-                    found[path, (*base, key)] = strays
-            elif not (key in ("properties", "items") and isinstance(value, dict) and value):
-                found[path, (*base, key)] = value
+        found |= {(path, (*base, *at)): value for at, value in _keywords(schema)}
     return found
+
+
+def _keywords(schema: Schema) -> Iterator[tuple[Pointer, Any]]:
+    """Less what the schemas inside it say for themselves."""
+    for key, value in schema.items():
+        if key in _DEFINITIONS and isinstance(value, dict):
+            yield from (((key, name), True) for name in value)
+        elif key == "required" and isinstance(value, list):
+            if strays := [name for name in value if str(name) not in properties(schema)]:
+                yield (key,), strays
+        elif not (key in ("properties", "items") and isinstance(value, dict) and value):
+            yield (key,), value
 
 
 def _places(definition: Mapping[str, Any]) -> dict[str, tuple[Pointer, Pointer, Schema, bool]]:
@@ -223,16 +230,12 @@ def applied(definition: Mapping[str, Any], changes: Sequence[Change]) -> dict[st
     return result
 
 
-def surprises(
-    expected: Mapping[str, Any], served: Mapping[str, Any]
-) -> list[tuple[str, Pointer, Any, Any]]:
+def surprises(expected: Mapping[str, Any], served: Mapping[str, Any]) -> list[_Difference]:
     """Each difference as a parameter, a place in it, what was expected and what is served."""
     return _differences(facts(expected), facts(served))
 
 
-def _differences(
-    before: Mapping[Key, Any], after: Mapping[Key, Any]
-) -> list[tuple[str, Pointer, Any, Any]]:
+def _differences(before: Mapping[Key, Any], after: Mapping[Key, Any]) -> list[_Difference]:
     pairs = ((key, before.get(key, ABSENT), after.get(key, ABSENT)) for key in {**before, **after})
     return [(*key, old, new) for key, old, new in pairs if old != new]
 

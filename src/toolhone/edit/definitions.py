@@ -149,10 +149,7 @@ def _branches(code: Code | None) -> list[Code]:
 
 
 def _rank(tool: ToolSpec, named: Match, found: Definition) -> tuple[int, ...] | None:
-    if found.description:
-        described = match(found.description, tool.description)
-    else:
-        described = Match.UNKNOWN if tool.description else Match.SAME
+    described = _described(found, tool)
     if not described:
         return None
     served = {parameter.name for parameter in tool.parameters()}
@@ -160,14 +157,20 @@ def _rank(tool: ToolSpec, named: Match, found: Definition) -> tuple[int, ...] | 
     if served and not served & declared and (declared or found.function) and described < Match.SAME:
         return None
     is_telling = described > Match.UNKNOWN and len(tool.description) >= _TELLING
-    if named is Match.SAME:
-        is_sure = is_telling or found.registers
-    elif named is Match.PARTLY:
-        is_sure = is_telling or (found.registers and described is Match.SAME and served <= declared)
-    else:
-        is_sure = is_telling and found.registers and described is Match.SAME
+    is_plain = found.registers and described is Match.SAME
+    is_sure = {
+        Match.SAME: is_telling or found.registers,
+        Match.PARTLY: is_telling or (is_plain and served <= declared),
+        Match.UNKNOWN: is_telling and is_plain,
+    }[named]
     rank = (found.registers, described > Match.UNKNOWN, named, described, len(served & declared))
     return rank if is_sure else None
+
+
+def _described(found: Definition, tool: ToolSpec) -> Match:
+    if found.description:
+        return match(found.description, tool.description)
+    return Match.UNKNOWN if tool.description else Match.SAME
 
 
 def _name_match(written: list[str | None], name: str) -> Match:

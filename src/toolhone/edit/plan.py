@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,7 +26,7 @@ class Plan:
     files: dict[Path, tuple[File, File]] = field(default_factory=dict)  # before and after
     made: list[Change] = field(default_factory=list)
     left: dict[Change, str] = field(default_factory=dict)  # with the reason
-    bold: list[Change] = field(default_factory=list)  # those made that are more than text
+    bold: set[Change] = field(default_factory=set)  # those that are more than new text
     executable: list[Path] = field(default_factory=list)
 
     def record(self, before: File, after: File) -> None:
@@ -91,35 +91,40 @@ def _plan(
     while pending:
         found = dict(zip(current, find(list(current.values())), strict=True))
         sharing = Sharing(current, found, wanted)
-        taken: dict[Splice, None] = {}
-        busy: dict[tuple[str, str], None] = {}
-        done, waiting = [], []
+        possible = {}
         for change in pending:
             try:
                 name = change.subject
-                splices, overrides = _splices(change, current[name], found[name], sharing)
+                possible[change], overrides = _splices(change, current[name], found[name], sharing)
             except CannotEditError as error:
                 plan.left[change] = str(error)
                 continue
-            fresh = [splice for splice in splices if splice not in taken]
-            is_busy = fresh and (change.subject, change.parameter) in busy
-            if is_busy or any(_collide(splice, other) for splice in fresh for other in taken):
-                waiting.append(change)
-            else:
-                taken |= dict.fromkeys(fresh)
-                busy[change.subject, change.parameter] = None
-                done.append(change)
-                if overrides or not change.is_wording:
-                    plan.bold.append(change)
+            if overrides or not change.is_wording:
+                plan.bold.add(change)
+        done, taken = _apart(possible)
         for file in dict.fromkeys(splice.file for splice in taken):
             files[file.path] = file.spliced([splice for splice in taken if splice.file is file])
             plan.record(file, files[file.path])
-        for name, tool in current.items():
-            if own := [change for change in done if change.subject == name]:
-                current[name] = replace(tool, definition=applied(tool.definition, own))
+        for change in done:
+            tool = current[change.subject]
+            current[tool.name] = replace(tool, definition=applied(tool.definition, [change]))
         plan.made += done
-        pending = waiting
+        pending = [change for change in possible if change not in done]
     return plan
+
+
+def _apart(possible: Mapping[Change, Sequence[Splice]]) -> tuple[list[Change], list[Splice]]:
+    """Changes that can be made together. Equal splices, as of a shared constant, count once."""
+    taken: dict[Splice, None] = {}
+    done, busy = [], set()
+    for change, splices in possible.items():
+        fresh = [splice for splice in splices if splice not in taken]
+        is_busy = fresh and (change.subject, change.parameter) in busy
+        if not is_busy and not any(_collide(one, other) for one in fresh for other in taken):
+            taken |= dict.fromkeys(fresh)
+            busy.add((change.subject, change.parameter))
+            done.append(change)
+    return done, list(taken)
 
 
 def _splices(
@@ -131,7 +136,8 @@ def _splices(
         raise CannotEditError(f"it is defined more than once ({', '.join(places)})")
     if not found:
         raise CannotEditError("no Python, TypeScript, JSON or YAML source says what is served")
-    reason, shared = "", []
+    reason = ""
+    shared: list[Splice] = []
     with suppress(RecursionError, IndexError):  # names in a circle, or code that does not parse
         try:
             for splices in ways(found[0], tool, change):

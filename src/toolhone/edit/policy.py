@@ -105,28 +105,34 @@ def _lowers_consent(change: Change, tool: ToolSpec) -> bool:
 
 def _may_refuse(change: Change, tool: ToolSpec) -> bool:
     """Whether a call that works today, and that keeps to the description, could fail."""
-    key, old, new = change.at[-1], change.old, change.new
+    key, new = change.at[-1], change.new
     if not change.parameter and change.at[0] != "inputSchema":
         return False
     if new is ABSENT:
         return change.at[-2:-1] == ("properties",)
-    if key in _INERT and change.at[-2:-1] != ("properties",):
+    if (key in _INERT or (key, new) == ("properties", {})) and change.at[-2:-1] != ("properties",):
         return False
+    return not _is_promised(change, tool)
+
+
+def _is_promised(change: Change, tool: ToolSpec) -> bool:
+    """By the description, or by the old schema, where the new one is wider."""
+    key, old, new = change.at[-1], change.old, change.new
     known = facts(tool.definition)
     own = str(known.get((change.parameter.removesuffix("[]"), ("description",)), ""))
     if key == REQUIRED:
         was_meant = known.get((change.parameter, ("required",))) is True
-        return bool(new) and not was_meant and not re.match(r"(?i)\W*required\b", own)
+        return not new or was_meant or re.match(r"(?i)\W*required\b", own) is not None
     if key == "enum" and isinstance(new, list):
         if isinstance(old, list) and all(value in new for value in old):
-            return False
+            return True
         texts = (text for text in (own, _about(change, tool)) if not _OPEN_LIST.search(text))
-        return not any(all(_states(text, value) for value in new) for text in texts)
+        return any(all(_states(text, value) for value in new) for text in texts)
     if key in (*LOWER_BOUNDS, *UPPER_BOUNDS) and isinstance(new, int | float):
         is_wider = isinstance(old, int | float) and (new < old) == (key in LOWER_BOUNDS)
         said = re.sub(r"(?i)default\w*\W+(?:is |to )?\d+", "", f"{own} {_about(change, tool)}")
-        return not is_wider and not _states(re.sub(r"(?<=\d),(?=\d{3})", "", said), new)
-    return True
+        return is_wider or _states(re.sub(r"(?<=\d),(?=\d{3})", "", said), new)
+    return False
 
 
 def _about(change: Change, tool: ToolSpec) -> str:

@@ -78,7 +78,8 @@ def _failures(target: Target, plan: Plan, unsteady: set[_Place]) -> tuple[dict[C
         served = {tool.name: tool.definition for tool in target.listed()}
     except ToolhoneError as error:
         # New text in a string seldom breaks a program, so it gets another try by itself.
-        return dict.fromkeys(plan.bold or changes, error.message.rstrip(".")), False
+        suspects = [change for change in changes if change in plan.bold]
+        return dict.fromkeys(suspects or changes, error.message.rstrip(".")), False
     if strays := served.keys() ^ {tool.name for tool in target.tools}:
         return dict.fromkeys(changes, f"the list then gained or lost `{min(strays)}`"), False
     missed: dict[Change, str] = {}
@@ -92,8 +93,8 @@ def _failures(target: Target, plan: Plan, unsteady: set[_Place]) -> tuple[dict[C
                 missed[change] = _SAME if got == change.old else f"the server then listed {value}"
             elif (tool.name, path, at) not in unsteady:
                 label = ".".join(map(str, filter(None, (tool.name, path, *at))))
-                suspects = _suspects(changes, tool.name, path, got)
-                blamed = dict.fromkeys(suspects, f"`{label}` changed too, to {value}") | blamed
+                causes = _suspects(changes, tool.name, path, got)
+                blamed = dict.fromkeys(causes, f"`{label}` changed too, to {value}") | blamed
     return blamed | missed, bool(blamed)
 
 

@@ -211,7 +211,10 @@ class Python(Code):
             field = next((call for call in fields if call.entry(argument)), fields[0])
             entry = field.entry(argument)
             return field.with_value(entry, value) if entry else field.with_entry(argument, value)
-        given = f"{argument}={self.spell(value)}"
+        return self._add_field(hint, default, f"{argument}={self.spell(value)}")
+
+    def _add_field(self, hint: Code, default: Code | None, given: str) -> list[Splice]:
+        """In a function it goes into `Annotated`, so that Python callers get the same default."""
         owner = next((a for a in self.ancestors() if a.kind.endswith("_definition")), self)
         if (bases := owner.child("superclasses")) and "BaseModel" in bases.source:
             if not default:
@@ -313,8 +316,7 @@ def docstring(function: Code) -> Code | None:
 def _names_tool(code: Code) -> bool:
     while call := code.as_call():
         code = call[0]
-    member = code.as_member()
-    return "tool" in (member[1] if member else code.source).lower()
+    return "tool" in code.source.lower()
 
 
 def _of_function(function: Code, record: Code | None, *, registers: bool) -> Definition:

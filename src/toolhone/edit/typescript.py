@@ -209,7 +209,6 @@ class TypeScript(Code):
         written = self.child("value") or self
         if written.resolved().kind == "object" or not _is_zod(written):
             raise CannotEditError("its schema is computed")
-        chain = _chain(written)
         if key in ("description", "examples"):
             if key == "description":
                 added = f".describe({self.spell(value)})"
@@ -220,6 +219,11 @@ class TypeScript(Code):
             if written.kind in ("as_expression", "satisfies_expression"):
                 written = written.children[0]
             return [_chained(written, added)]
+        return self._narrow(written, key, value)
+
+    def _narrow(self, written: Code, key: str, value: Any) -> list[Splice]:
+        """Next to the type, since `.optional()` has no `.max()`."""
+        chain = _chain(written)
         base = chain[-1] if chain else written
         if key == "enum" and base.called == "array" and base.brackets.children:
             return base.brackets.children[0].set_keyword(key, value)

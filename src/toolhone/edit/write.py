@@ -54,6 +54,11 @@ def put(record: Code, at: Pointer, old: Any, new: Any) -> Iterator[list[Splice]]
         return
     for step in reversed(rest):
         new = {step: new}
+    yield from _set(record, key, entry, old, new)
+
+
+def _set(record: Code, key: str, entry: Entry | None, old: Any, new: Any) -> Iterator[list[Splice]]:
+    is_data = record.file.path.suffix in DATA
     if entry and entry.value and isinstance(old, str) and isinstance(new, str) and not is_data:
         yield rewritten(entry.value, old, new)
     elif entry:
@@ -196,11 +201,7 @@ def description_of(entry: Entry, served: str, *, follow: bool = True) -> Code | 
     """The text in a declaration, or in the type or schema that it names, that is served."""
     if not served.strip():
         return None
-    starts = [entry.code]
-    if follow and (named := entry.code.child("type") or entry.value):
-        while (call := named.as_call()) and (member := call[0].as_member()):
-            named = member[0]
-        starts.append(named.resolved())
+    starts = [entry.code, *filter(None, [_named_type(entry) if follow else None])]
     for code in (code for start in starts for code in start.descendants()):
         call = code.as_call()
         text = call[1][0] if call and call[1] and code.called == "describe" else None
@@ -210,6 +211,14 @@ def description_of(entry: Entry, served: str, *, follow: bool = True) -> Code | 
         if code.own_pieces() and match(code, served) is Match.SAME:
             return code
     return None
+
+
+def _named_type(entry: Entry) -> Code | None:
+    named = entry.code.child("type") or entry.value
+    while named and (call := named.as_call()) and (member := call[0].as_member()):
+        named = member[0]
+    found = named and named.resolved()
+    return found if found and found.kind != "class_definition" else None  # it describes itself
 
 
 def _in_docstring(raw: str, name: str, old: str, new: str, served: str) -> str | None:

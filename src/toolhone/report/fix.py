@@ -30,9 +30,10 @@ def _totals(repairs: "Repairs") -> str:
     rest = ", ".join(f"{count[s]:,} {name.lower()}" for s, name in _HEADINGS.items() if count[s])
     rest = f"; {rest}." if rest else "."
     if count["written"]:
-        return f"Wrote and proved {plural(count['written'], 'change')}{rest}"
+        written = [o.change for o in repairs.outcomes if o.status == "written"]
+        of_tools = all(c.at[0] not in ("text", "frontmatter", "executable") for c in written)
+        verb = "Wrote and proved" if of_tools else "Wrote"
+        return f"{verb} {plural(len(written), 'change')}{rest}"
     if count["ready"]:
-        return (
-            f"{plural(count['ready'], 'change')} in the patch{rest} Add --apply to write and prove."
-        )
+        return f"{plural(count['ready'], 'change')} in the patch{rest} Add --apply to write it."
     return f"No file was changed{rest}" if repairs.outcomes else "Nothing to change."

@@ -65,9 +65,16 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
     return [] if is_open else values
 
 
+def _glossed(text: str) -> list[str]:
+    """Each after what it means, as in "open ones ('open') or all ('any')"."""
+    found = list(re.finditer(r"""(?a)\([`'"]([\w-]{1,40})[`'"]\)""", text))
+    is_closed = len(found) > 1 and " or " in text[found[-2].end() : found[-1].start()]
+    return list(dict.fromkeys(value[1] for value in found)) if is_closed else []
+
+
 def has_cue(text: str) -> bool:
     """Whether `text` says that its list is whole, as "one of" does."""
-    return _CUE.search(text) is not None
+    return _CUE.search(text) is not None or bool(_glossed(text))
 
 
 @lru_cache(maxsize=10_000)  # the tools of a list repeat their parameters
@@ -90,6 +97,8 @@ def _values(text: str, is_choice: bool) -> list[str]:
             if value is _BARE and (is_prose or re.search(_FORMAT, row.lower())):
                 return []
             return list(dict.fromkeys(values))
+    if is_choice and (glossed := _glossed(text)):
+        return glossed
     # Each value may be followed by what it does, as in a bulleted list.
     return list(dict.fromkeys(re.findall(_EXPLAINED, text))) if is_choice and has_quotes else []
 
