@@ -85,7 +85,7 @@ def _task(
 
 
 def _rubric(case: dict[str, Any]) -> str:
-    claims = next(filter(None, map(case.get, _CLAIMS)), [])
+    claims: Any = next(filter(None, map(case.get, _CLAIMS)), [])
     claims = [claims] if isinstance(claims, str) else claims
     texts = (claim.get("text", claim) if isinstance(claim, dict) else claim for claim in claims)
     lines = [f"- {text if isinstance(text, str) else compact_json(text)}" for text in texts]
