@@ -79,6 +79,13 @@ def test_an_error_is_reported_only_where_agents_stay_stuck(counted):
     assert found(counted(*runs)) == [("unrecovered-error", "pay")]
 
 
+def test_an_error_is_a_warning_only_where_agents_tried_again(counted):
+    declined = uses("pay", "Error: declined")
+    for run, severity in ((trial(declined), "hint"), (trial(declined, declined), "warning")):
+        findings = counted(*[run] * 3).findings()
+        assert [f.severity for f in findings if f.rule == "unrecovered-error"] == [severity]
+
+
 @pytest.mark.parametrize("error", ["Error: bad `day`", "Error: 3/4/26 is no good", "Error"])
 def test_a_parameter_is_at_fault_by_its_name_its_value_or_its_correction(counted, error):
     run = trial(

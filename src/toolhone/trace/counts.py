@@ -109,6 +109,7 @@ class ErrorGroup:
     count: int = 0
     recovered: int = 0
     stuck: int = 0  # the tool never worked again, in a run that did not pass
+    again: int = 0  # it had failed before in that run, and had not worked since
     parameters: Counter[str] = field(default_factory=Counter)  # errors, by the one at fault
 
     @property

@@ -166,6 +166,7 @@ class CallTracker:
         group = made.group = groups[message]
         group.count += 1
         group.stuck += not self.passed
+        group.again += len(self._failed.get(made.key, ())) > 1
         if group.is_the_tools and made.use.is_own and not made.shell:
             group.parameters.update([] if self._is_about_a_record(made) else _at_fault(made))
 

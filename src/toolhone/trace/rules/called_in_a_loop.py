@@ -13,6 +13,7 @@ def called_in_a_loop(stats: Stats) -> Iterator[Problem]:
     """A tool is called three or more times in a row, with one id changed each time.
 
     Each call can cost a request that reads the whole context, and each is a chance to drop an item.
+    Fewer than three loops are a hint, since one unusual request can cause them.
 
     Fix: Let the parameter take a list, or return these records from the call that gave their ids.
     """
@@ -28,6 +29,7 @@ def called_in_a_loop(stats: Stats) -> Iterator[Problem]:
                     message=f"{calls:,} of {tool.counts.calls:,} calls came in "
                     f"{plural(streaks, 'loop')} over `{name}`.",
                     fix=f"Let `{name}` take a list, so that one call replaces each loop.",
+                    severity=None if streaks >= 3 else Severity.HINT,
                     evidence={
                         "cost_tokens": tool.cost_of(tool.streak_requests[name]),
                         "run": run,

@@ -27,8 +27,8 @@ def often_wrong_parameter(stats: Stats) -> Iterator[Problem]:
                 yield Problem(
                     subject=tool.name,
                     parts=[name],
-                    message=f"`{name}` was at fault in {count:,} of {tool.counts.calls:,} calls, "
-                    f"as in {show(group.example, 110)}.",
+                    message=f"`{name}` was at fault in at least {count:,} of "
+                    f"{tool.counts.calls:,} calls, as in {show(group.example, 110)}.",
                     evidence={
                         "cost_tokens": tool.cost_of(count),
                         "run": group.run,

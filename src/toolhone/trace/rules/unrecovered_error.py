@@ -12,7 +12,8 @@ def unrecovered_error(stats: Stats) -> Iterator[Problem]:
 
     An error is the only teaching that a model gets during a run. If the tool or script never works
     after it, the message did not say what to change. Refused permissions, and errors in runs that
-    passed anyway, are not held against it.
+    passed anyway, are not held against it. It is a hint where agents seldom tried again, since
+    turning to another tool may have been right.
 
     Fix: Make the error give the state, the cause and the call to make next, such as the values
     that would be accepted.
@@ -31,6 +32,7 @@ def unrecovered_error(stats: Stats) -> Iterator[Problem]:
                 message=f"{plural(errors, 'call')} of {tool.counts.calls:,} failed with errors "
                 f"such as {show(worst.example, 110)}. After {stuck:,} of them it never worked "
                 "again in that run.",
+                severity=None if sum(g.again for g in groups) >= 2 else Severity.HINT,
                 evidence={
                     "cost_tokens": tool.cost_of(errors),
                     "run": worst.run,
