@@ -11,7 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 NEEDS_MODEL = ("planner", "bfcl", "tune")  # these take most of the time, so they go last
 
-known = sorted({path.stem for path in HERE.glob("*.py")} - {"harness", "run_all"})
+known = sorted({path.stem for path in HERE.glob("*.py")} - {"harness", "run_all", "precision"})
 names = sys.argv[1:] or sorted(known, key=lambda name: name in NEEDS_MODEL)
 if unknown := set(names) - set(known):
     sys.exit(f"No benchmark {', '.join(sorted(unknown))}. There are: {', '.join(known)}.")

@@ -103,7 +103,9 @@ def test_the_readme_lists_every_page():
 def test_the_readme_shows_the_real_output():
     (_, shown), *_ = blocks(ROOT / "README.md", "console")
     command, *lines = shown.splitlines()
-    real = toolhone(*command.split()[2:], cwd=ROOT, env=os.environ | {"COLUMNS": "100"}).stdout
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = os.environ | {"COLUMNS": "100", "PATH": path}
+    real = toolhone(*command.split()[2:], cwd=ROOT, env=env).stdout
     assert [line for line in lines if line.strip() != "..." and line not in real.splitlines()] == []
 
 

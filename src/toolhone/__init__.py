@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from toolhone.toolset.errors import ToolError as ToolError
     from toolhone.toolset.toolset import Toolset as Toolset
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that `toolhone check` does not pay for the SDKs.
 _HOMES = {
