@@ -75,3 +75,9 @@ def test_a_data_file_counts_only_if_the_code_reads_it(places):
     files = {"defs.json": json.dumps([FIND], indent=1)}
     assert places(files)[0] == "server"
     assert places(files | {"s.py": "load('defs.json')"}) == ("defs.json:3", "defs.json:8")
+
+
+def test_the_same_server_in_another_language_is_passed_over(places):
+    files = {"a.py": PYTHON, "b.js": f"t.tool('find_notes', '{ABOUT}', {{query}}, run)"}
+    assert places(files, "node dist/index.js")[0] == "b.js:1"
+    assert places(files, "uv run notes")[0] == "a.py:2"

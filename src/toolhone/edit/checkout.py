@@ -33,6 +33,10 @@ _TEST = re.compile(
     r"(?i)^(?:(?!tools/)[^/]+/)*(?:(?:(?:\w+[._-])?tests?|specs?|e2e)/|test_[^/]*\.py$)"
     r"|(?:^|/)(?:__\w+__|fixtures|testdata)/|[._](?:test|spec)\.\w+$"
 )
+_RUNS: dict[type[Code], re.Pattern[str]] = {
+    Python: re.compile(r"(?:^|[\s/\\])(?:python[\d.]*|uvx?|poetry)(?:\.exe)?\s|\.py\b"),
+    TypeScript: re.compile(r"(?:^|[\s/\\])(?:node|npx|p?npm|yarn|tsx|bun|deno)\s|\.[mc]?[jt]s\b"),
+}
 _WORDS = bytes(b if chr(b).isalnum() or b in b"_-" or b > 127 else 32 for b in range(256)).lower()
 
 
@@ -44,6 +48,9 @@ class Checkout:
         words = (re.sub(r"(?<=\.py):[\w.]+$", "", word.strip("'\"")) for word in command.split())
         # A module's name, as after `python -m`, is a path too.
         self._command = [w.replace(".", "/") if "/" not in w else w for w in command.split()]
+        # A project may have the same server in both languages.
+        runs = {language for language, signs in _RUNS.items() if signs.search(command)}
+        self._not_run = _RUNS.keys() - runs if runs else set()
         self.named = [Path(word).resolve() for word in words if os.path.isfile(word)]  # noqa: PTH113
 
     @cached_property
@@ -67,6 +74,8 @@ class Checkout:
     def _is_source(self, path: Path) -> bool:
         name = path.as_posix().removeprefix(self.folder.as_posix()).lstrip("/")
         if _NOT_CODE.search(path.name) or _BUILT.search(name) or path.is_symlink():
+            return False
+        if _PARSED.get(path.suffix) in self._not_run:
             return False
         return path in self.named or not _TEST.search(name)
 

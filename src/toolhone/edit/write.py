@@ -108,7 +108,7 @@ def _docstring(function: Code, record: Code | None, served: str, new: str) -> li
     value = carried(literal.value, served, new) if literal else None
     is_one_line = "\n" not in new and "\t" not in new and new == new.strip()
     if literal and value == new and not is_one_line:
-        is_indented = "\n" in served and not re.search(r"\n\S", new)
+        is_indented = "\n" in served and not re.search(r"\n(?:\S|\Z)", new)
         value = value if is_indented or not record else None
     if is_one_line and value and value.strip() == new:
         value = new
