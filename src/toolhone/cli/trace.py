@@ -292,6 +292,7 @@ def _judged(asking: Asking, cases: Mapping[str, "Case"]) -> tuple[dict[str, "Fac
 @click.option("--redact", is_flag=True, help="Mask e-mail addresses, as well as secrets.")
 @_filters
 @_definitions
+@asking_options
 @options.format_option()
 def view(
     paths: Sequence[Path],
@@ -300,22 +301,34 @@ def view(
     redact: bool,
     sources: Sequence[str],
     server_command: list[str],
+    asking: Asking,
     output_format: str,
     filters: "Filters",
 ) -> int:
     """Write one HTML file with the statistics and each run's timeline.
 
+    With --model, or with --brief and --replies, it also shows the steps that a model blames.
+
     \b
     Example:
       toolhone trace view results/ --out trace.html
     """
+    from toolhone.cli.typed import again
     from toolhone.report.trace_view import write_view
     from toolhone.trace.stats import Stats
 
+    def judge(cases: Mapping[str, "Case"]) -> dict[str, "Fact"]:
+        if asking.brief:
+            _brief(cases, output_format, f"Next: {again('--replies', 'FILE', without=['brief'])}")
+            click.get_current_context().exit()
+        return _judged(asking, cases)[0] if asking.model or asking.replies else {}
+
+    if asking.model and not paths:
+        raise click.UsageError("--model sends runs to that model. Choose them: give PATH.")
     offered = _tools(sources, server_command)
     with _transcripts(paths, no_follow) as transcripts:
         found = Stats(transcripts, filters, offered)
-        listed = write_view(out, found, redacted=redact)
+        listed = write_view(out, found, judge, redacted=redact)
     if output_format == "json":
         emit_json({"path": str(out), "runs": found.outcomes.runs, "listed": listed})
     else:

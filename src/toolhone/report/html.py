@@ -2,20 +2,19 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from toolhone import __version__
-from toolhone.core.events import Event
+from toolhone.core.files import require_replaceable
 from toolhone.core.text import plural, printable, shorten
 from toolhone.report.figures import duration, percent
-from toolhone.trace.outline import outline
-
-MAX_SHOWN = 8_000  # characters of one message or result
 
 
 def render_page(template: str, **values: Any) -> str:
@@ -23,29 +22,39 @@ def render_page(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
-def timeline(events: Iterable[Event], blamed: Event | None = None) -> Markup:
-    """One run, for a page: messages, reasoning, calls with their results, and sub-agents."""
-    steps, marked = outline(events), blamed.id if blamed else None
-    return Markup(render_page("timeline.html", steps=steps, blamed=marked))
+def require_page(path: Path, command: str, section: str) -> None:
+    """Refuse to write over anything but a page of `command`, which alone has that `section`."""
+    marks = (" · toolhone</title>", f' id="{section}"')
+    require_replaceable(
+        path,
+        f"a page that `{command}` wrote",
+        lambda text: text.startswith("<!doctype html>") and all(mark in text for mark in marks),
+    )
 
 
-def as_text(value: Any, indent: int | None = None) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
+def visible(text: str) -> str:
+    return printable(text.replace("\r\n", "\n"))
+
+
+def link(**place: object) -> str:
+    """An address within a page. viewer.js lists what it may hold."""
+    given = {key: visible(str(value)) for key, value in place.items() if value is not None}
+    return "#" + urlencode(given, safe="/", quote_via=quote)
 
 
 def _with_code(text: str) -> Markup:
     """Messages put names in backticks."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(visible(text)))))
 
 
-def _clipped(text: str) -> str:
-    left_out = len(text) - MAX_SHOWN
-    return f"{text[:MAX_SHOWN]}\n[{plural(left_out, 'more character')}]" if left_out > 0 else text
+def _script_json(value: Any) -> Markup:
+    """With no `<`, nothing in it can end its element. Jinja's `tojson` triples the size of CJK."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return Markup(text.replace("<", "\\u003c"))
 
 
-def _visible(value: Any) -> Any:
-    plain = isinstance(value, str) and not isinstance(value, Markup)
-    return printable(value.replace("\r\n", "\n")) if plain else value
+def _finalize(value: Any) -> Any:
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
@@ -54,21 +63,20 @@ def _environment() -> Environment:
         loader=PackageLoader("toolhone.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_visible,
+        finalize=_finalize,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
     filters: dict[str, Callable[..., str]] = {
-        "as_text": as_text,
-        "clipped": _clipped,
         "duration": duration,
         "number": "{:,.0f}".format,
         "percent": percent,
         "plural": plural,
+        "script_json": _script_json,
         "shorten": shorten,
         "with_code": _with_code,
     }
     environment.filters.update(filters)
-    environment.globals.update(timeline=timeline, version=__version__)
+    environment.globals.update(link=link, version=__version__)
     return environment
