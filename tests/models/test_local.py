@@ -52,7 +52,8 @@ async def test_both_adapters_drive_the_real_model(monkeypatch):
             monkeypatch.setenv("TOOLHONE_API_KEY", server.key)
             async with open_model(f"{provider}:m", f"{server.url}/v1") as model:
                 run = await run_agent("How warm is it in Lisbon?", model, tools, options)
-            assert (run.stop_reason, asked.pop()) == ("done", "Lisbon"), run.events
+            assert (run.stop_reason, asked) == ("done", ["Lisbon"]), run.error
+            asked.clear()
             assert "17" in run.answer
             assert run.usage.output_tokens and run.usage.cache_read_tokens
 

@@ -60,7 +60,7 @@ async def test_another_address_gets_only_the_key_named_for_it(provider, named, m
         async with open_model(f"{provider}:m", mock.url) as model:
             await ask(model, "Hi.")
     assert "private" not in str(mock.headers[0])
-    assert ("for-the-gateway" in str(mock.headers[0])) == bool(named)
+    assert (mock.headers[0]["authorization"] == "Bearer for-the-gateway") == bool(named)
 
 
 @pytest.mark.needs("the models extra")

@@ -23,10 +23,7 @@ MAX_RETRIED = 3  # requests in a row that an outage outlasts; after that, each g
 _LINGER_SECONDS = 0.5  # a body that is read to its end leaves its connection free for the next
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _NO_IMAGES = re.compile(r"(?i)image|vision|multi-?modal")
-_SDKS = {  # the client, and the header that has the key
-    "openai": ("AsyncOpenAI", "authorization", "Bearer {}"),
-    "anthropic": ("AsyncAnthropic", "x-api-key", "{}"),
-}
+_CLIENTS = {"openai": "AsyncOpenAI", "anthropic": "AsyncAnthropic"}
 
 _log = logging.getLogger("toolhone.models")
 
@@ -74,15 +71,14 @@ class Adapter:
             self._sdk = import_module(sdk)
             self._http = import_module("httpx2")
         self._cuts = (self._http.RequestError, self._sdk.APIConnectionError)
-        client, self._key_header, self._key_form = _SDKS[sdk]
         self._address = self._http.URL(endpoint.base_url)
-        self._client = getattr(self._sdk, client)(
-            api_key="none",  # `_sign` has the key, so the SDK looks for none of its own
+        self._client = getattr(self._sdk, _CLIENTS[sdk])(
+            api_key=endpoint.key or "none",  # with none given, the SDK would look for its own
             base_url=endpoint.base_url,
             http_client=self._sdk.DefaultAsyncHttpxClient(
                 # No proxy can reach this machine.
                 trust_env=self._address.host not in ("localhost", "127.0.0.1", "::1"),
-                event_hooks={"request": [self._sign], "response": [self._limit_wait]},
+                event_hooks={"request": [self._withhold], "response": [self._limit_wait]},
             ),
             **({"timeout": self._sdk.Timeout(None, connect=5)} if endpoint.patient else {}),
         )
@@ -155,8 +151,8 @@ class Adapter:
                 self._routes = [route, *(o for o in others if o.on_advice)]
                 return route, stream
 
-    async def _sign(self, request: Any) -> None:
-        """Runs for a redirect too, so that no key follows one to another address."""
+    async def _withhold(self, request: Any) -> None:
+        """Take out what is not meant for this address. It runs for a redirect too."""
         there, here = request.url, self._address
         is_here = there.netloc == here.netloc and there.scheme in (here.scheme, "https")
         if not (is_here and self._endpoint.sdk_headers):
@@ -165,9 +161,10 @@ class Adapter:
             for name in (*named, "openai-organization", "openai-project"):
                 request.headers.pop(name, None)
         if not is_here:
-            request.headers.pop(self._key_header, None)
-        elif self._endpoint.key:
-            request.headers[self._key_header] = self._key_form.format(self._endpoint.key)
+            for name in ("authorization", "x-api-key"):
+                request.headers.pop(name, None)
+        elif self._endpoint.key:  # a header from the environment may have had its place
+            request.headers.setdefault("authorization", f"Bearer {self._endpoint.key}")
 
     async def _limit_wait(self, response: Any) -> None:
         """Left alone, an SDK waits in silence, and Anthropic's for as many days as it is told."""
