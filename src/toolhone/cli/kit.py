@@ -26,18 +26,17 @@ def command(root: Path | None, output_format: str, name: str | None, words: tupl
     if name is None:
         return _list(output_format)
     from toolhone.sources.python import load_kit
-    from toolhone.toolset.commandline import command_group
     from toolhone.toolset.toolset import Toolset
 
     tools = load_kit(name, root or Path.cwd(), served=False)
     if not isinstance(tools, Toolset):
         message = f"The kit `{name}` is not a Toolset, so it has no command line."
         raise ToolhoneError("BAD_SOURCE", message, f"Use `toolhone call kit:{name}`.")
-    group = command_group(tools)
+    group = tools._commands()
     chosen: click.Command = group
     if len(group.commands) == 1 and not (words and words[0].replace("_", "-") in group.commands):
         (chosen,) = group.commands.values()  # an only tool need not be named
-    arguments = [*words, *["--format", "json"] * (output_format == "json" and bool(words))]
+    arguments = [*words, "--format", "json"] if output_format == "json" and words else [*words]
     with chosen.make_context(f"toolhone kit {name}", arguments) as context:
         return int(chosen.invoke(context) or 0)
 

@@ -61,7 +61,10 @@ _OF_TOOLS = {
     "use": "choose and call",
     "harm": "pick the wrong tool, choose among needless ones, send wrong arguments, waste calls "
     "or do harm",
-    "edit": 'Where you are sure of the new text, add it as `edit`:\n{"description": "...", '
+    "edit": "A needless warning costs more trust than a miss. So before you answer, strike out "
+    "each finding unless an ordinary request would probably go wrong because of it, or its fix "
+    "removes two or more tools. That something is unsaid or could be tidier is not enough.\n\n"
+    'Where you are sure of the new text, add it as `edit`:\n{"description": "...", '
     '"parameters": {"NAME": {"description": "...", "enum": [...]}}}, with only the keys that '
     "change. Give each text at most one edit, which covers all its faults.",
 }
@@ -259,6 +262,7 @@ def _facts(findings: Sequence[Finding]) -> Iterator[str]:
         if found.severity is Severity.HINT:
             continue
         places = [f"{found.subject}.{part}" for part in found.parts] or [found.subject]
+        places += found.related
         by_rule.setdefault((found.rule, found.summary), []).extend(places)
     for (_, summary), places in by_rule.items():
         yield f"- {summary} {listing(dict.fromkeys(places), most=40)}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NoReturn, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, Unpack, overload
 
 from toolhone.core import progress
 from toolhone.core.errors import ToolhoneError
@@ -14,6 +14,9 @@ from toolhone.toolset.exports import Surface, export
 from toolhone.toolset.once import Once
 from toolhone.toolset.overflow import MAX_TOKENS
 from toolhone.toolset.pipeline import Entry, Pipeline
+
+if TYPE_CHECKING:
+    import click
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -161,6 +164,9 @@ class Toolset:
 
     def main(self, args: Sequence[str] | None = None) -> NoReturn:
         """Run as a command line with a subcommand for each tool, and exit."""
+        self._commands().main(args)
+
+    def _commands(self) -> "click.Group":
         from toolhone.toolset.commandline import command_group
 
-        command_group(self.info, self._pipeline).main(args)
+        return command_group(self.info, self._pipeline)

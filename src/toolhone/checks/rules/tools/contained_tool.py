@@ -15,8 +15,9 @@ def contained_tool(corpus: Corpus) -> Iterator[Problem]:
     `update_task` takes all that `rename_task` does, and more. A model has two right ways to do one
     thing, and no way to choose.
 
-    Question: Can one tool do all that another does, so that the narrower one could be deleted or
-    made a parameter? Give the wider tool as the subject and the narrower ones in `related`.
+    Question: Can one tool do all that another does, with the same arguments or fewer, so that the
+    narrower one could be deleted as it stands? Give the wider tool as the subject and the narrower
+    ones in `related`. A variant whose name says when it is needed is fine.
 
     Fix: Remove the narrower tool, or say in its description when to prefer it, naming the other.
     """

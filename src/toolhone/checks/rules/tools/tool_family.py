@@ -20,10 +20,11 @@ def tool_family(corpus: Corpus) -> Iterator[Problem]:
     could pick from an enum. It is a fact where most of a long list is one family, and else a
     lead.
 
-    Question: Do several tools do one job on one kind of object, and differ only in what they select
-    by, which part they read or set, a format or a direction, so that one tool with an enum or
-    optional parameters would replace them? Name the whole family in `related`, and give the merged
-    tool. Keep reads apart from writes.
+    Question: Do three or more tools do one job on one kind of object, and differ only in what they
+    select by, which part they read or set, or a format, so that one tool with an enum or optional
+    parameters would replace them? Put the rest of the family in `related`, and give the merged
+    tool. Keep reads apart from writes. Opposites, and tools that need different arguments, are
+    fine.
 
     Fix: Make them one tool, with an enum for what differs.
     """

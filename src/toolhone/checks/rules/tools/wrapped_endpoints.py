@@ -18,9 +18,10 @@ def wrapped_endpoints(corpus: Corpus) -> Iterator[Problem]:
     the calls together itself. Tools that explain themselves in more than a sentence are left alone.
     So are reads, so that a client can still allow them without asking.
 
-    Question: Are the tools too fine for what users ask, so that a common request needs a chain of
-    them? `read_line` and `write_char` are cases, and so are three lookups that should be one
-    `schedule_event`. Name the rest in `related`, and the tool that would replace them.
+    Question: Are the tools too fine for what users ask, so that one simple request needs a chain of
+    them that only passes values along? `read_line` and `write_char` are cases, and so are three
+    lookups that should be one `schedule_event`. Name the rest in `related`, and the tool that would
+    replace them. A tool that does one whole thing that a user would ask for is fine.
 
     Fix: Offer the task that users ask for as one tool, or one writing tool for each record.
     """
