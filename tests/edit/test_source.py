@@ -241,3 +241,17 @@ Tool(name="count", description="Count the notes that match.", inputSchema=Base.m
     changed, _ = fix({"s.py": source}, parameters(query={"description": "Words."}), BOTH)
     again = 'limit: int\n    query: str = Field(description="Words.")\n'
     assert changed == {"s.py": source.replace("limit: int\n", again)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('registerTool("find", { title: "F" },', 'registerTool("find", { title: "F", NEW },'),
+        ('tool("find", { description: Text },', 'tool("find", "New.", { description: Text },'),
+    ],
+)
+def test_a_tool_with_no_description_gains_one(fix, before, after):
+    changed, _ = fix(
+        {"s.ts": f"s.{before} run)"}, {"find": {"description": "New."}}, [tool("find")]
+    )
+    assert changed == {"s.ts": f"s.{after} run)".replace("NEW", 'description: "New."')}

@@ -152,7 +152,7 @@ class TypeScript(Code):
             name, *rest = call[1]
             values = [given.resolved() for given in rest]
             registers = "tool" in self.called.lower()
-            if record := next((v for v in values if _is_configuration(v)), None):
+            if record := next((v for v in values if _is_configuration(v, self.called)), None):
                 yield record.recorded(name, name, registers)
                 return
             is_sdk = self.called == "tool"
@@ -290,12 +290,16 @@ def _is_shape(code: Code) -> bool:
     return code.kind == "object" or code.source.endswith(".shape")
 
 
-def _is_configuration(code: Code) -> bool:
+def _is_configuration(code: Code, called: str) -> bool:
     """`{description: "..."}` is, but a zod shape may have a parameter of that name."""
     if code.kind != "object":
         return False
+    if called == "registerTool" or code.entry("inputSchema"):
+        return True
     text = code.get("description")
-    return bool(code.entry("inputSchema") or (text and not _is_zod_itself(text.resolved())))
+    return text is not None and (
+        any(text.texts()) if called == "tool" else not _is_zod_itself(text.resolved())
+    )
 
 
 def _unescaped(written: str) -> str:
