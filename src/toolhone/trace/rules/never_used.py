@@ -7,12 +7,12 @@ from toolhone.trace.stats import Stats
 from toolhone.trace.vocabulary import is_named
 
 
-@rule(Category.BUDGET, Severity.WARNING, step="hide it")
+@rule(Category.BUDGET, Severity.HINT, step="hide it")
 def never_used(stats: Stats) -> Iterator[Problem]:
     """A tool that `--tools` lists was never called.
 
-    Its definition is sent with every request all the same. A few runs say little, so read this
-    with their number in mind.
+    Its definition is sent with every request all the same. It is a hint, since these runs may
+    simply have had no need of it.
 
     Fix: Remove it or hide it with an overlay. If it should have been used, say in its description
     when.
