@@ -34,6 +34,7 @@ def test_each_subcommand_and_each_runnable_script_is_a_tool(tmp_path):
     files = {
         "loft.py": WAYS["argparse"],
         "common.py": COMMON,
+        "weigh_in.py": "from loft import main\nmain()",
         "test_loft.py": "import sys; sys.argv",
         "sweep.sh": "#!/bin/sh\n# Sweep the loft.\n. ./lib.sh\n",
         "lib.sh": "#!/bin/sh\n",

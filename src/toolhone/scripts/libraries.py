@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolhone.core.findings import Location
+from toolhone.scripts.modules import Modules
 from toolhone.scripts.python import (
     UNKNOWN,
     Call,
     Function,
-    Modules,
     Native,
     Object,
     Outside,

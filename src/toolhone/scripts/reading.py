@@ -11,7 +11,7 @@ from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_text
 from toolhone.core.findings import Location
 from toolhone.scripts.libraries import MATTERS, Program, read_program
-from toolhone.scripts.python import Modules
+from toolhone.scripts.modules import Modules
 from toolhone.scripts.shell import ENDINGS, nodes, text_of
 from toolhone.scripts.usage import Argument, Parser
 

@@ -175,8 +175,13 @@ class ScriptFolder:
         scripts = Scripts(root, (path.relative_to(root).as_posix() for path in paths))
         taken: set[str] = set()
         found: dict[str, _Tool] = {}
+        declared: set[object] = set()
         for script in scripts.by_name.values():
-            for chain in () if _NOT_A_TOOL.search(script.name) else _commands(script):
+            # A thin script and the module behind it have one parser, and are one tool.
+            if _NOT_A_TOOL.search(script.name) or _declaration(script) in declared:
+                continue
+            declared.add(_declaration(script))
+            for chain in _commands(script):
                 name = _distinct(
                     "_".join([script.path.stem, *(chain.words if chain else ())]), taken
                 )
@@ -188,6 +193,12 @@ class ScriptFolder:
                 "Name a folder of Python, shell or JavaScript scripts, such as a skill's scripts/.",
             )
         return found
+
+
+def _declaration(script: Script) -> object:
+    """Equal for scripts whose command lines are declared by the same lines of code."""
+    places = [script.parser.at, *(each.at for each in script.arguments)] if script.parser else []
+    return tuple((Path(at.path).absolute(), at.line) for at in places) or script
 
 
 def _commands(script: Script) -> Iterator[Chain | None]:

@@ -64,6 +64,9 @@ def content_key(contents: Iterable[str]) -> str:
 def scope(corpus: Corpus) -> list[Text]:
     """What this run read, and with a budget the whole of its corpus."""
     project = corpus.derive(Project)
+    if "budget" not in corpus.config.data and not corpus.instructions:
+        # A copy in a guide could then be no more than a hint, which is not worth parsing them all.
+        return [bundle.main for bundle in project.library.bundles.values()]
     declared = project.texts if "budget" in corpus.config.data else []
     return list(dict.fromkeys([*project.library.pages, *declared]))
 

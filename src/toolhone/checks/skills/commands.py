@@ -174,7 +174,7 @@ def manuals(corpus: Corpus) -> dict[Skill, Manual]:
     return {
         skill: Manual(bundle)
         for skill, bundle in bundles
-        if any(name.endswith(ENDINGS) and text.content for name, text in bundle.files.items())
+        if any(n.endswith(ENDINGS) and (t.content or t.error) for n, t in bundle.files.items())
     }
 
 

@@ -1,10 +1,13 @@
-"""Check a draft reply against the policy's limits: python check_reply.py DRAFT"""
+"""Check a draft reply against the policy's limits."""
 
+import argparse
 import json
 import sys
 from pathlib import Path
 
-draft = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("draft", type=Path, help="A JSON file in the reply format.")
+draft = json.loads(parser.parse_args().draft.read_text(encoding="utf-8"))
 faults = []
 if len(draft["body"].split()) > 150:
     faults.append("The body has over 150 words. Shorten it.")

@@ -16,7 +16,7 @@ def duplicate_passage(corpus: Corpus) -> Iterator[Problem]:
 
     It is paid for twice, and the copies drift apart. A skill's files may repeat each other so as
     to stand alone. So with no `[budget]` declared, only a copy in an instruction file is a warning,
-    and bundled guides are not compared with each other.
+    and bundled guides are compared only where there is such a file, and not with each other.
 
     Fix: Keep it in one file and link to that, or put its key under `[budget.accepted]` with a
     reason.

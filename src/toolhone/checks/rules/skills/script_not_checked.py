@@ -19,12 +19,10 @@ def script_not_checked(corpus: Corpus) -> Iterator[Problem]:
     Fix: Declare the arguments with one of those libraries, or try the commands by hand.
     """
     for skill, manual in corpus.derive(manuals).items():
-        unread = {
-            script.name: uses[0].place
-            for script, uses in manual.used.items()
-            if any(use.call.arguments for use in uses)
-            and not (script.parser and script.parser.is_whole)
-        }
+        unread: dict[str, Place] = {}
+        for place, call, script, *_ in manual.uses:
+            if script and call.arguments and not (script.parser and script.parser.is_whole):
+                unread.setdefault(script.name, place)
         if unread:
             names = listing((f"`{name}`" for name in unread), "or", most=4)
             yield Problem(
