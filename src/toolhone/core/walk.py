@@ -53,19 +53,26 @@ def walk(
         if ignore:
             ignores += _patterns(base, [folder / name for name in _IGNORE_FILES if name in names])
         below = []
-        for entry in entries:
-            path = folder / entry.name
-            is_link = entry.is_symlink()  # only a link costs a look at the disk
-            is_folder = path.is_dir() if is_link else entry.is_dir()
-            name = f"{entry.name}/" if is_folder else entry.name
-            if entry.name in _NEVER or _ignored(base + name, ignores):
-                continue
+        for entry, is_folder in _kept(entries, base, ignores):
+            path, is_link = folder / entry.name, entry.is_symlink()
             if is_folder:
                 if not (within and is_link) or path.resolve().is_relative_to(within):
                     below.append((path, ignores))
             elif (is_link and not path.exists()) or entry.is_file():
                 yield path
         pending += reversed(below)
+
+
+def _kept(
+    entries: list[os.DirEntry[str]], base: str, ignores: _Ignores
+) -> Iterator[tuple[os.DirEntry[str], bool]]:
+    """Those that are not ignored, and whether each is a folder."""
+    for entry in entries:
+        # Only a link costs a look at the disk.
+        is_folder = Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()
+        name = f"{entry.name}/" if is_folder else entry.name
+        if entry.name not in _NEVER and not _ignored(base + name, ignores):
+            yield entry, is_folder
 
 
 def identity(path: Path) -> object:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills.commands import (
+    Manual,
     Place,
     Section,
     manuals,
@@ -37,26 +38,7 @@ def script_default_differs(corpus: Corpus) -> Iterator[Problem]:
     Fix: State the script's default, or change the script.
     """
     for skill, manual in corpus.derive(manuals).items():
-        found = defaultdict(list)
-        whole = [script for script in manual.used if script.parser and script.parser.is_whole]
-        for section in manual.sections:
-            for flag, stated, line in _statements(section):
-                scripts = section.scripts or (() if section.runs_others else whole)
-                owners = [(s, each) for s in scripts for each in s.arguments if flag in each.flags]
-                if owners and all(_differs(stated, each) for _, each in owners):
-                    script, argument = owners[0]
-                    key = (
-                        base_name(script.name),
-                        flag,
-                        stated.strip("`\"'"),
-                        show(argument.default),
-                    )
-                    found[key].append(Place(section.page, line))
-        for (name, flag, stated, actual), places in found.items():
-            message = (
-                f"`{flag}` of `{name}` defaults to {actual}, but the page says {shorten(stated)}."
-            )
-            yield problem(message, f"Write {actual}, or change the script.", [flag], places)
+        yield from _in_pages(manual)
         for argument in (each for script in manual.used for each in script.arguments):
             if (stated := _stated(argument.help)) and _differs(stated, argument):
                 yield Problem(
@@ -67,6 +49,27 @@ def script_default_differs(corpus: Corpus) -> Iterator[Problem]:
                     fix=f"Write {show(argument.default)} in the help, or change the default.",
                     parts=[argument.label],
                 )
+
+
+def _in_pages(manual: Manual) -> Iterator[Problem]:
+    found = defaultdict(list)
+    whole = [script for script in manual.used if script.parser and script.parser.is_whole]
+    for section in manual.sections:
+        for flag, stated, line in _statements(section):
+            scripts = section.scripts or (() if section.runs_others else whole)
+            owners = [(s, each) for s in scripts for each in s.arguments if flag in each.flags]
+            if owners and all(_differs(stated, each) for _, each in owners):
+                script, argument = owners[0]
+                key = (
+                    base_name(script.name),
+                    flag,
+                    stated.strip("`\"'"),
+                    show(argument.default),
+                )
+                found[key].append(Place(section.page, line))
+    for (name, flag, stated, actual), places in found.items():
+        message = f"`{flag}` of `{name}` defaults to {actual}, but the page says {shorten(stated)}."
+        yield problem(message, f"Write {actual}, or change the script.", [flag], places)
 
 
 def _statements(section: Section) -> Iterator[tuple[str, str, int]]:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills.commands import (
+    Place,
     manuals,
 )
 from toolhone.core.findings import Category, Severity

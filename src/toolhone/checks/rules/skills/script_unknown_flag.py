@@ -16,6 +16,7 @@ from toolhone.checks.skills.commands import (
     problem,
     says_it_is_wrong,
 )
+from toolhone.checks.skills.markdown import Block
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
@@ -64,30 +65,30 @@ def script_unknown_flag(corpus: Corpus) -> Iterator[Problem]:
 
 def _in_prose(section: Section, manual: Manual) -> Iterator[tuple[str, int]]:
     """Flags that stand alone in a section whose commands are all the skill's own."""
-    if not section.scripts or section.runs_others:
-        return
-    every = [
-        (b, found) for b in section.blocks if b.kind != "code" for found in _FLAG.finditer(b.text)
-    ]
-    unknown = [(b, f) for b, f in every if not any(_may_take(s, f[1]) for s in section.scripts)]
-    # A list of flags is the script's if most of them are.
-    is_listed = len(unknown) * 2 <= len(every) or (len(every) == 1 and every[0][0].kind != "row")
-    is_manual = section.page is manual.bundle.main or any(b.kind == "code" for b in section.blocks)
-    for block, found in unknown if is_listed else ():
+    has_code = any(block.kind == "code" for block in section.blocks)
+    for block, found in _unknown(section) if section.scripts and not section.runs_others else ():
         flag, before = found[1], block.text[: found.start()]
         is_entry = block.kind in ("row", "item") and not before
-        if not is_entry and (
-            not is_manual
-            or block.kind == "row"
-            or _ABSENT.search(before[-30:])
-            or says_it_is_wrong(block.text)
-        ):
-            continue
-        # In a sentence it may be another script's, or that of a program which one runs.
-        others = () if is_entry and len(section.scripts) == 1 else manual.scripts.values()
-        naming = (each for each in others if flag in each.text)
-        if not any(is_quoted(flag, each.text) or not each.parser for each in naming):
+        if not is_entry:
+            is_denied = _ABSENT.search(before[-30:]) or says_it_is_wrong(block.text)
+            if is_denied or block.kind == "row" or not (has_code or section.page.given):
+                continue
+        # It may be another script's, or that of a program which one runs.
+        if (is_entry and len(section.scripts) == 1) or not _is_anywhere(flag, manual):
             yield flag, block.line_at(found.start())
+
+
+def _unknown(section: Section) -> list[tuple[Block, re.Match[str]]]:
+    """Its flags that its scripts lack. Where they lack most, the flags are another program's."""
+    every = [(b, m) for b in section.blocks if b.kind != "code" for m in _FLAG.finditer(b.text)]
+    unknown = [(b, m) for b, m in every if not any(_may_take(s, m[1]) for s in section.scripts)]
+    is_alone = len(every) == 1 and every[0][0].kind != "row"
+    return unknown if is_alone or len(unknown) * 2 <= len(every) else []
+
+
+def _is_anywhere(flag: str, manual: Manual) -> bool:
+    naming = (each for each in manual.scripts.values() if flag in each.text)
+    return any(is_quoted(flag, each.text) or not each.parser for each in naming)
 
 
 def _may_take(script: "Script", flag: str) -> bool:

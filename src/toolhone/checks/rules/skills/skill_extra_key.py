@@ -29,20 +29,9 @@ def skill_extra_key(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """
     extra = [key for key in skill.fields if key not in hosts.SPEC_KEYS]
     refused = hosts.refused_by(hosts.STRICT)
-    slips = {key: _MEANT[slug(key)] for key in extra if key not in _KNOWN and slug(key) in _MEANT}
-    slips = {key: meant for key, meant in slips.items() if meant not in skill.fields}
-    for key, meant in slips.items():
-        line = skill.locate((key,)).line
-        rename = {"file": skill.path.name, "old": f"{key}:", "new": f"{meant}:", "line": line}
-        yield Problem(
-            message=f"Hosts read `{meant}`, so `{key}` has no effect.",
-            fix=f"Rename `{key}` to `{meant}`.",
-            # Renaming `tools` grants permissions, which is for the author to decide.
-            edit=None if key == "tools" else {"replace": [rename]},
-            at=(key,),
-            parts=[key],
-            severity=hosts.severity(corpus, hosts.STRICT, Severity.WARNING),
-        )
+    spelt = {key: _MEANT.get(slug(key), key) for key in extra}
+    slips = {key: meant for key, meant in spelt.items() if meant not in skill.fields}
+    yield from (_slip(skill, key, meant, corpus) for key, meant in slips.items())
     severity = hosts.severity(corpus, hosts.STRICT, Severity.HINT)
     if unknown := [key for key in extra if key not in _KNOWN and key not in slips]:
         message = f"The specification has no {_named(unknown)}. {refused}"
@@ -59,6 +48,20 @@ def skill_extra_key(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
             parts=own,
             severity=severity,
         )
+
+
+def _slip(skill: Skill, key: str, meant: str, corpus: Corpus) -> Problem:
+    line = skill.locate((key,)).line
+    rename = {"file": skill.path.name, "old": f"{key}:", "new": f"{meant}:", "line": line}
+    return Problem(
+        message=f"Hosts read `{meant}`, so `{key}` has no effect.",
+        fix=f"Rename `{key}` to `{meant}`.",
+        # This one grants permissions once it is spelt right, which is for the author to decide.
+        edit=None if meant == "allowed-tools" else {"replace": [rename]},
+        at=(key,),
+        parts=[key],
+        severity=hosts.severity(corpus, hosts.STRICT, Severity.WARNING),
+    )
 
 
 def _named(keys: list[str]) -> str:

@@ -27,15 +27,7 @@ def skill_local_path(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """
     bundle = corpus.derive(Library).bundles[skill]
     for text in bundle.pages if bundle.files else ():
-        if not any(home in text.content for home in _HOMES):
-            continue
-        found = [
-            (number, path, own)
-            for number, line in enumerate(text.content.split("\n"), 1)
-            if "~" in line or "HOME" in line or "Users" in line or "/home/" in line
-            for path in _PATH.findall(line)
-            if (own := _own_file(path, bundle))
-        ]
+        found = _paths(text.content, bundle)
         if local := [each for each in found if not _INSTALLED.match(each[1])] or found:
             paths = {path: own for _, path, own in local}
             is_sure = not _INSTALLED.match(local[0][1])
@@ -49,6 +41,19 @@ def skill_local_path(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
                 parts=paths,
                 severity=None if is_sure else Severity.HINT,
             )
+
+
+def _paths(content: str, bundle: Bundle) -> list[tuple[int, str, str]]:
+    """(line, path, the skill's file that it stands for)."""
+    if not any(home in content for home in _HOMES):
+        return []
+    return [
+        (number, path, own)
+        for number, line in enumerate(content.split("\n"), 1)
+        if "~" in line or "HOME" in line or "Users" in line or "/home/" in line
+        for path in _PATH.findall(line)
+        if (own := _own_file(path, bundle))
+    ]
 
 
 def _own_file(path: str, bundle: Bundle) -> str:

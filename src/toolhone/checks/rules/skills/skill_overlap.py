@@ -31,12 +31,7 @@ def skill_overlap(corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Merge them, or say in each description which requests belong to the other.
     """
-    # One for each name: a skill is often installed once for each host.
-    listed = {s.name: s for s in corpus.skills if s.description and hosts.is_listed(s)}.values()
-    topics = {s: set(terms(s.description[: hosts.MAX_DESCRIPTION], _COMMON)) for s in listed}
-    counts = Counter(chain.from_iterable(topics.values()))
-    usual = {term for term, count in counts.items() if count > 5 + len(topics) / 20}
-    topics = {skill: own - usual for skill, own in topics.items()}
+    topics = _topics(corpus)
     claimants: dict[str, list[Skill]] = defaultdict(list)
     groups: dict[Skill, list[Skill]] = defaultdict(list)
     for skill, own in topics.items():
@@ -59,3 +54,13 @@ def skill_overlap(corpus: Corpus) -> Iterator[Problem]:
             at=("description",),
             basis=Basis.FACT if is_copy else Basis.LEAD,
         )
+
+
+def _topics(corpus: Corpus) -> dict[Skill, set[str]]:
+    """The words of each description, less those that many of them have."""
+    # One for each name: a skill is often installed once for each host.
+    listed = {s.name: s for s in corpus.skills if s.description and hosts.is_listed(s)}.values()
+    topics = {s: set(terms(s.description[: hosts.MAX_DESCRIPTION], _COMMON)) for s in listed}
+    counts = Counter(chain.from_iterable(topics.values()))
+    usual = {term for term, count in counts.items() if count > 5 + len(topics) / 20}
+    return {skill: own - usual for skill, own in topics.items()}
