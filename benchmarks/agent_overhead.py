@@ -78,7 +78,7 @@ def main(*agents):
         subprocess.Popen(command, stderr=subprocess.PIPE) as serving,
     ):
         try:
-            serving.stderr.readline()  # it says when it listens
+            next(line for line in serving.stderr if b"Listening" in line)
             Path(name, "suite.json").write_text(json.dumps({"tools": server.url, "tasks": [TASK]}))
             chosen = agents or ("codex", "claude", "opencode")
             holds = [compare(agent, Path(name), server) for agent in chosen]

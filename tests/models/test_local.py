@@ -22,7 +22,8 @@ pytestmark = [pytest.mark.needs("the local model"), pytest.mark.timeout(900)]
 def test_with_no_key_the_planner_gets_a_real_row(tmp_path):
     keyless = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
     tools = f"{EXAMPLES / 'planner/v2.py'}:tools"
-    done = toolhone("run", "Add a to-do: buy oat milk", "--tools", tools, cwd=tmp_path, env=keyless)
+    task = ["Add a to-do: buy oat milk", "--tools", tools, "--allow-writes"]
+    done = toolhone("run", *task, cwd=tmp_path, env=keyless)
     assert done.returncode == 0, done.stderr
     with closing(sqlite3.connect(tmp_path / "planner.db")) as db:
         assert db.execute(
