@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from contextvars import ContextVar, copy_context
 from email.utils import mktime_tz, parsedate_tz
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -145,11 +146,15 @@ class Remote(Link):
         return headers
 
 
+# Reading them takes longer than the rest of connecting, which an eval does for every trial.
+_certificates = cache(httpx2.create_ssl_context)
+
+
 class _Client(httpx2.AsyncClient):
     """The SDK makes every bad status a JSON-RPC error, so failures are taken out before it."""
 
     def __init__(self, remote: Remote, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(verify=_certificates(), **options)
         self._remote = remote
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
