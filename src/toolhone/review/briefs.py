@@ -62,8 +62,9 @@ _OF_TOOLS = {
     "harm": "pick the wrong tool, choose among needless ones, send wrong arguments, waste calls "
     "or do harm",
     "edit": "A needless warning costs more trust than a miss. So before you answer, strike out "
-    "each finding unless an ordinary request would probably go wrong because of it, or its fix "
-    "removes two or more tools. That something is unsaid or could be tidier is not enough.\n\n"
+    "each finding unless an ordinary request would probably go wrong because of it, or would leave "
+    "a model guessing between tools. That a detail is unsaid, or that clearly named tools could be "
+    "fewer, is not enough, unless one tool would replace four or more.\n\n"
     'Where you are sure of the new text, add it as `edit`:\n{"description": "...", '
     '"parameters": {"NAME": {"description": "...", "enum": [...]}}}, with only the keys that '
     "change. Give each text at most one edit, which covers all its faults.",
