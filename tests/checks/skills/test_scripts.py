@@ -92,6 +92,13 @@ def test_help_that_states_another_default_is_reported_in_the_script(tmp_path):
     assert (found.rule, found.location.path.endswith("loft.py")) == ("script-default-differs", True)
 
 
+def test_a_default_that_only_the_help_states_is_held_against_the_page(tmp_path):
+    code = ARGPARSE.replace("default=3, ", "").replace("%(default)s", "4")
+    body = sh(f"{RUN} weigh tam") + "`--times` defaults to 3."
+    [found] = audit(tmp_path, body, **{"scripts/loft.py": code})
+    assert "defaults to 4, but the page says 3" in found.message
+
+
 def test_a_script_that_waits_for_typing_is_reported_unless_it_is_fed(tmp_path):
     files = {"scripts/ask.py": "input('Name? ')"}
     [found] = audit(tmp_path, sh("python scripts/ask.py"), **files)

@@ -17,7 +17,7 @@ from toolhone.core.text import shorten, show
 from toolhone.scripts.shell import base_name
 
 if TYPE_CHECKING:
-    from toolhone.scripts.usage import Argument
+    from toolhone.scripts.usage import Argument, Scalar
 
 _VALUE = r"""(`[^`]+`|"[^"]+"|'[^']+'|(?>-?[\w./-]{0,80}\w))"""
 _STATED = re.compile(
@@ -64,7 +64,7 @@ def _in_pages(manual: Manual) -> Iterator[Problem]:
                     base_name(script.name),
                     flag,
                     stated.strip("`\"'"),
-                    show(argument.default),
+                    show(_default(argument)),
                 )
                 found[key].append(Place(section.page, line))
     for (name, flag, stated, actual), places in found.items():
@@ -100,9 +100,18 @@ def _stated(text: str) -> str:
     return "".join(found[0]) if len(found) == 1 else ""
 
 
+def _default(argument: "Argument") -> "Scalar | None":
+    """Where the script fills the value in later, its help is all that tells."""
+    if argument.default is None and re.fullmatch(
+        r"\d{1,12}(\.\d+)?", said := _stated(argument.help)
+    ):
+        return float(said) if "." in said else int(said)
+    return argument.default
+
+
 def _differs(stated: str, argument: "Argument") -> bool:
     """Only a value of the default's own kind counts. "All" or "current folder" describe one."""
-    value, actual = stated.strip("`\"'"), argument.default
+    value, actual = stated.strip("`\"'"), _default(argument)
     if not actual or isinstance(actual, bool):  # 0 and "" often stand for "work it out"
         return False
     if re.fullmatch(r"-?\d+(?:\.\d+)?", value) and re.fullmatch(r"-?\d+(?:\.\d+)?", str(actual)):

@@ -83,7 +83,8 @@ def _unknown(section: Section) -> list[tuple[Block, re.Match[str]]]:
     every = [(b, m) for b in section.blocks if b.kind != "code" for m in _FLAG.finditer(b.text)]
     unknown = [(b, m) for b, m in every if not any(_may_take(s, m[1]) for s in section.scripts)]
     is_alone = len(every) == 1 and every[0][0].kind != "row"
-    return unknown if is_alone or len(unknown) * 2 <= len(every) else []
+    declared = sum(any(m[1] in s.flags for s in section.scripts) for _, m in every)
+    return unknown if is_alone or len(unknown) <= declared else []
 
 
 def _is_anywhere(flag: str, manual: Manual) -> bool:
