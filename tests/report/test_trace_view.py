@@ -245,3 +245,12 @@ def test_proof_a_models_word_and_a_lead_look_different_and_markup_stays_text(tmp
     page.click(".hit")
     assert page.inner_text(".is-user .said") == MARKUP
     assert (page.locator("img").count(), page.title() != "ran") == (0, True)
+
+
+@browser
+def test_a_long_run_draws_only_the_part_that_is_read(tmp_path, page):
+    turns = [uses("get", f"Order {n}.", n=n) for n in range(1000)]
+    page.goto(page_of(tmp_path, [trial(*turns, reward=1)]).as_uri() + "#q=order 700.&run=t/0")
+    assert here(page) == "1402 result Order 700."
+    assert page.locator(".line").count() < 700
+    assert page.inner_text(".nest[open] > summary > b") == "From step 1201"

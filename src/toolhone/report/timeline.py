@@ -14,10 +14,11 @@ from toolhone.trace.error_text import is_refusal
 from toolhone.trace.outline import Step, every_step, outline
 
 MAX_TEXT = 20_000  # characters of one message or result
+MAX_LINES = 600  # that are drawn at once
 MAX_PAGE = 50_000_000  # characters of all, past which a browser takes many seconds to open it
 
 # The step's id, the kind of line, a label such as the tool's name, and the index of its text.
-# A sub-agent and a given history have their own lines as a fifth item.
+# A sub-agent, a given history and a part of a long run have their own lines as a fifth item.
 Line = list[Any]
 
 _ELEMENT = re.compile(r"<([a-z]+(?:[-_][a-z]+)+)>(.*?)</\1>", re.S)
@@ -74,7 +75,7 @@ class Timelines:
             for note in notes
             if steps
         ]
-        lines = list(self._lines(steps, ids))
+        lines = self._in_parts(self._lines(steps, ids))
         self._runs.append({"name": visible(name), "lines": lines, "notes": told, **_shown(facts)})
         return len(self._runs) - 1
 
@@ -93,6 +94,17 @@ class Timelines:
         self._size += 30 + len(label)
         return [step, kind, visible(shorten(label, 200)), self._indexes[text]]
 
+    def _in_parts(self, lines: Iterable[Line]) -> list[Line]:
+        """A long run is folded into parts. A call stays with its sub-agents and its result."""
+        parts: list[list[Line]] = [[]]
+        for line in lines:
+            if len(parts[-1]) >= MAX_LINES and line[1] in ("user", "assistant", "call"):
+                parts.append([])
+            parts[-1].append(line)
+        if len(parts) == 1:
+            return parts[0]
+        return [[*self._line(f"part-{part[0][0]}", "part", "", ""), part] for part in parts]
+
     def _lines(
         self, steps: Sequence[Step], ids: dict[Step, str], call: Call | None = None
     ) -> Iterator[Line]:
@@ -104,7 +116,7 @@ class Timelines:
                 yield [*history, list(self._lines(step.earlier, ids))]
             if step.below:
                 agent = self._line(ids[step], "agent", _agent_name(step, call), "")
-                yield [*agent, list(self._lines(step.below, ids))]
+                yield [*agent, self._in_parts(self._lines(step.below, ids))]
             yield from (self._line(ids[step], *part) for part in _parts(step.event, answers))
             for use in step.uses:
                 name = use.call.name

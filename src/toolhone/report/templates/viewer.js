@@ -222,8 +222,9 @@ function drawLines(run, lines) {
     if (below) {
       const inside = flat(below), errors = inside.filter(other => other[1] === "error").length;
       const size = plural(new Set(inside.map(([id]) => id)).size, "step") + (errors ? `, ${plural(errors, "error")}` : "");
+      const untitled = kind === "part" ? `From ${stepName(below[0][0])}` : kind === "history" ? "What the agent was given" : "Unnamed";
       const back = cause ? anchor(linkTo(run, cause), "back", `↑ Back to ${stepName(cause)}, which began this sub-agent`) : "";
-      content = fold("nest", [name || "What the agent was given", make("span", "muted", size, back && [", ", anchor(back.hash, "", `from ${stepName(cause)}`)])], () => [...drawLines(run, below), back]);
+      content = fold("nest", [name || make("b", "", untitled), make("span", "muted", size, back && [", ", anchor(back.hash, "", `from ${stepName(cause)}`)])], () => [...drawLines(run, below), back]);
       content.keys = new Set(inside.map(other => other.key));
     } else if (FOLDED.has(kind) && text) {
       const isOutput = ["result", "error", "refused"].includes(kind);
@@ -404,7 +405,7 @@ document.addEventListener("click", event => {
 // Typing one phrase is one entry in the history.
 function filterBy(field, name) {
   const value = field.type === "checkbox" ? (field.checked ? "1" : "") : field.value;
-  const open = viewer.open ? {run: place.run, beside: place.beside} : {};
+  const open = viewer.open ? {run: place.run, beside: place.beside, step: !value && drawn.at.step} : {};
   go(address({...filtersOf(place), [name]: value, ...open}), {replace: name === "q" && Boolean(place.q && value)});
 }
 form.addEventListener("input", ({target}) => filterBy(target, target.name));
