@@ -314,6 +314,16 @@ def test_a_skill_is_judged_and_remembered_file_by_file(studio):
     assert re.findall(r"file (\S+)\n", asked) == ["scripts/check_caption.py", "workflows/launch.md"]
 
 
+def test_a_skills_own_tests_are_not_sent_to_the_reviewer(studio):
+    tests = studio.folder / "skills/campaign/evals"
+    tests.mkdir()
+    (tests / "results.md").write_text("Scored 9 of 10. Run prepare.py first.")
+    (tests / "prepare.py").write_text("SCENARIOS = 10")
+    (brief,) = studio.briefs("skills")
+    assert "Scored 9" not in brief
+    assert "SCENARIOS" not in brief
+
+
 @pytest.mark.parametrize(
     ("file", "new", "reason"),
     [

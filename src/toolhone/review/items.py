@@ -153,14 +153,19 @@ def scopes_of(corpus: Corpus) -> list[Scope]:
 
 
 def _files(bundle: Bundle, root: Path) -> Iterator[Item]:
-    """SKILL.md, the other pages, and the scripts that a page names."""
+    """SKILL.md, the other pages, and the scripts that a page names, less the skill's own tests."""
     skill = bundle.skill
     source = _source_name(str(skill.folder), root)
     yield Item(skill, source, MAIN_FILE, skill.text, tuple(sorted(bundle.files)))
-    pages = "\n".join(page.content for page in bundle.pages)
-    for key, text in sorted(bundle.files.items()):
+    files = {
+        key: text
+        for key, text in bundle.files.items()
+        if not is_incidental(key) and (not key.startswith("evals/") or key in skill.text)
+    }
+    pages = "\n".join([skill.text, *(text.content for text in files.values() if text.is_markdown)])
+    for key, text in sorted(files.items()):
         is_used = key.lower().endswith(_SCRIPTS) and text.path.name in pages
-        if (text.is_markdown or is_used) and not is_incidental(key) and text.content.strip():
+        if (text.is_markdown or is_used) and text.content.strip():
             yield Item(skill, source, key, text.content)
 
 
