@@ -3,7 +3,9 @@ import shlex
 import pytest
 
 from tests.mcp.servers import GIT, SHOP, raw
-from tests.support import NODE_BIN, toolhone, toolhone_json
+from tests.support import NODE_BIN, invoke, toolhone, toolhone_json
+from toolhone.api.probe import _folders
+from toolhone.sources.parsing import parse_source
 
 
 def subjects(document, rule):
@@ -97,3 +99,29 @@ def test_a_finding_can_be_suppressed(tmp_path):
     )
     status, document = toolhone_json("probe", "--only=echo", "--", *raw(), cwd=tmp_path)
     assert (status, document["suppressed"]) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("command", "folders"),
+    [
+        ("python -m code", []),
+        ("python3.12 -u -m code --root=data", ["data"]),
+        ("uv --directory code run python -m code data", ["data"]),
+        ("node code data", ["data"]),
+        ("npx -y files data", ["data"]),
+        ("files --directory data", ["data"]),
+    ],
+)
+def test_the_folder_of_a_servers_code_is_not_taken_for_its_data(tmp_path, command, folders):
+    for name in ("code", "data"):
+        (tmp_path / name).mkdir()
+    assert [path.name for path in _folders(parse_source(command.split(), base=tmp_path))] == folders
+
+
+def test_the_next_step_is_a_review_until_there_is_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = shlex.split(invoke("probe", SHOP).stdout.rpartition("Next: ")[2])
+    assert words[1] == "review"
+    assert "Review these tools" in invoke(*words[1:]).stdout
+    (tmp_path / "toolhone-review.json").write_text('{"version": 1, "sources": {}}')
+    assert "Next: toolhone draft" in invoke("probe", SHOP).stdout

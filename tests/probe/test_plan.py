@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tests.support import shared, tool
 from toolhone import ToolhoneError, ToolSpec
 from toolhone.core.toolfiles import read_tools
+from toolhone.probe.known import Answers
 from toolhone.probe.plan import plan
 from toolhone.probe.samples import Samples, read_samples
 from toolhone.probe.values import validator_of
@@ -194,3 +195,15 @@ def test_a_write_never_loses_a_filter_to_a_misspelling():
     for extra, expected in ((READ, True), (None, False)):
         calls = calls_of(tool("use_notes", "", [], extra, label="Only these."))
         assert any(call.kind == "unknown" for call in calls) is expected
+
+
+def test_each_value_from_an_answer_takes_one_try():
+    log, show = (
+        ToolSpec(tool("log", "", [], READ)),
+        ToolSpec(tool("show", "Shows a commit, tag or tree.", ["revision"], READ, revision="")),
+    )
+    answers = Answers()
+    answers.add(log, None, "Revision: a1\nTag: b2\nTree: c3\nCommit: d4")
+    planned = plan([show], [], Samples())
+    calls = planned.informed(planned.calls[show][0], answers, failed=True)
+    assert {call.arguments["revision"] for call in calls} == {"a1", "b2", "c3", "d4"}

@@ -1,8 +1,10 @@
 """Probe a source, and give each finding the command that shows it again."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from toolhone.api.call import call_line, unknown_tool
@@ -23,6 +25,8 @@ from toolhone.probe.samples import Samples, read_samples
 from toolhone.sources import Source, not_callable, open_source
 from toolhone.sources.gather import Inputs, placed, unplaced
 from toolhone.sources.opening import TIMEOUT
+
+_LAUNCHER = re.compile(r"(?:python[\d.]*|py|uvx?|pipx|poetry|node|npx|tsx|bun|deno|go)(?:\.exe)?")
 
 
 @dataclass(frozen=True)
@@ -103,10 +107,23 @@ def _nothing_to_probe(source: Source, tools: Sequence[ToolSpec]) -> ToolhoneErro
 
 
 def _folders(source: Source) -> list[Path]:
-    """The folders that a command is told to work on."""
-    words = source.target[1:] if source.kind == "command" else ()
-    paths = [(source.cwd or Path.cwd()) / word.rpartition("=")[2] for word in words if word]
+    """The folders that a server is told to work on, and not those that hold its code."""
+    if source.kind != "command":
+        return []
+    base, words = source.cwd or Path.cwd(), source.target
+    arguments = words[_server_position(words, base) + 1 :]
+    paths = [base / word.rpartition("=")[2] for word in arguments if word]
     return [path for path in paths if os.path.isdir(path)]  # noqa: PTH112
+
+
+def _server_position(words: Sequence[str], base: Path) -> int:
+    """Which word is the server, as `shop` is in `uv --directory code run python -m shop data`."""
+    for at, (before, word) in enumerate(pairwise(["", *words])):
+        is_launcher = _LAUNCHER.fullmatch(Path(word).name) or word == "run"
+        is_value = re.fullmatch(r"--[\w-]+", before) and os.path.isdir(base / word)  # noqa: PTH112
+        if not (is_launcher or is_value or word.startswith("-")):
+            return at
+    return 0
 
 
 def _worked(attempts: Sequence[Attempt]) -> bool:

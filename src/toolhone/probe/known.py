@@ -88,8 +88,8 @@ class Answers:
 
         for field in sorted(filter(fit, self._values), key=fit, reverse=True):
             value = self._values[field]
-            yield from (value, str(value), [value])
-            if str(value).isdecimal():
+            yield from (str(value), [value])
+            if isinstance(value, int) or value.isdecimal():
                 yield int(value)
 
 

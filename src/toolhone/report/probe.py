@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from toolhone.core.findings import Finding, Location, Severity
 from toolhone.core.text import listing, plural, shorten, show
@@ -10,6 +11,7 @@ from toolhone.probe.report import ProbeReport
 from toolhone.report.findings import by_cause, finding_lines, tally
 from toolhone.report.onward import unused
 from toolhone.report.terminal import one_line, paint, table
+from toolhone.review.memory import FILE_NAME as REVIEW_FILE
 from toolhone.sources import Source
 
 _INDENT = " " * 9
@@ -53,7 +55,10 @@ def _onward(report: ProbeReport, source: Source) -> Iterator[str]:
     ):
         yield "If you cannot change the server, a proxy adds validation, bounds and next steps:"
         yield f"  {source.command_line('serve')}"
-    yield f"Next: {source.command_line('draft', '--out', unused('suite.yaml'))}"
+    if Path(REVIEW_FILE).exists():
+        yield f"Next: {source.command_line('draft', '--out', unused('suite.yaml'))}"
+    else:
+        yield f"Next: {source.command_line('review', '--brief')}"
 
 
 def _entry(group: Sequence[Finding], detailed: bool, colour: bool) -> list[str]:
@@ -81,7 +86,8 @@ def _not_covered(report: ProbeReport, detailed: bool) -> list[str]:
         lines += [f"  {name}: {shorten(answer, 100)}" for name, answer in answers]
         lines.append("  To have results judged too, give valid arguments with --samples FILE:")
         first = next(tool for tool in report.checked.tools if tool.name in failed)
-        needed = ", ".join(f"{p.name}: VALUE" for p in first.parameters() if p.required)
+        wanted = [p for p in first.parameters() if p.required] or list(first.parameters())[:1]
+        needed = ", ".join(f"{p.name}: VALUE" for p in wanted)
         lines.append(f"  tools: {{{first.name}: {{{needed or 'NAME: VALUE'}}}}}")
     for reason in dict.fromkeys(report.skipped.values()):
         names = [name for name, why in report.skipped.items() if why == reason]
