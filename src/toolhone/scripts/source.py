@@ -33,7 +33,9 @@ _INTERPRETERS = {
     ".pl": "perl",
     ".ps1": "pwsh",
 }
-_NOT_A_TOOL = re.compile(r"(?:^|/)(?:[._]|tests?/|test[_-]|conftest|setup\.py)|[._]test\.\w+$")
+_NOT_A_TOOL = re.compile(
+    r"(?:^|/)(?:[._]|tests?/|evals?/|test[_-]|conftest|setup\.py)|[._]test\.\w+$"
+)
 _IS_RUN = re.compile(r"\A#!|__main__|\bargv\b|\bARGV\b|\$\{?1\b")
 _FREE = "arguments"  # the one parameter of a script whose parser was not read
 

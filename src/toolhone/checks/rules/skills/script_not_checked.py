@@ -17,7 +17,7 @@ def script_not_checked(corpus: Corpus) -> Iterator[Problem]:
     Only argparse, click and typer are read, and only arguments whose names stand in the code. For
     other scripts a flag or subcommand is reported if it occurs nowhere in the code.
 
-    Fix: Declare the arguments with one of those libraries, or try the commands by hand.
+    Fix: Declare the arguments with argparse, click or typer, or try the commands by hand.
     """
     for skill, manual in corpus.derive(manuals).items():
         unread: dict[str, Place] = {}
