@@ -8,6 +8,7 @@ from toolhone.checks.wording.phrases import Phrases, word_set
 CHOICE_NAMES = word_set("""
     mode type kind status state action operation method format order direction sort level priority
     severity style strategy unit units visibility role category
+    period interval granularity timeframe quality scheme theme ordering by runtime alignment
 """)
 
 _OPEN = Phrases(
@@ -22,10 +23,11 @@ _TO_ASCII = str.maketrans(
 )
 _CUE = Phrases(
     r"""
-    one of|(?:option|value|choice)s(?: are|(?=:))|
+    one of|(?:option|value|choice)s(?: are|(?=:))|supports?(?=:)|choose from[ a-z]{0,30}(?=:)|
     (?:valid|allowed|possible|supported|accepted|available)(?: \w{1,20})?(?: are|(?=:))
     """,
-    "可[选選]值?[为為是有]?|取值[为為]?|只能[为為是]?|必[须須][为為是]",
+    "可[选選](?:[^ :,.]{1,3}(?=:)|值?[为為是有]?)|"
+    "可以是|取值[为為]?|只能[为為是]?|必[须須][为為是]",
 )
 _WEAK_CUE = r"\b(?:either|(?:must|can|should) be)\b"
 _OPENING = r"[:(]| \["  # within the first sentence
@@ -35,6 +37,10 @@ _GLOSS = r"(?: ?\([^()]{1,80}\))?"
 _BETWEEN = r"(?:, (?:or|and) | or | ?[,|/] ?)"
 _END = r"(?= ?(?:$|\.(?: |$)|[)\];]|,? ?(?:[Dd]efault|默认)))"
 _EXPLAINED = r"""(?a)(?<![\w`])[`'"]([\w-]{1,40})[`'"](?: ?[:=]| (?:-|for|to) | \()"""
+_CODE = (
+    r"(?a)(?:^|(?<=[(,:;] )|(?<=[(,:;]))(\d{1,3})(?: ?[:=] ?| - | for |-|)"
+    r"(?=[^\x00-\x7f]|(?<!\d)[A-Za-z])"
+)
 _FORMAT = r"(?:image|audio|video|text|application|yyyy|mm)/|/.*,|,.*/|^\w+,\w+$"  # or "lat,lon"
 _NOT_VALUES = word_set("id name url path email string number integer null omitted empty")
 
@@ -65,6 +71,17 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
     return [] if is_open else values
 
 
+def listed_codes(text: str) -> list[str]:
+    """Numbers that each stand for a choice, as in "0: walk, 1: drive"."""
+    if len(text) < 12 or sum(map(str.isdigit, text[:300])) < 2:
+        return []
+    text = " ".join(re.sub(r"\n\s*[-*]?", ";", text[:1500]).translate(_TO_ASCII).split())
+    codes = re.findall(_CODE, text)
+    is_open = len(codes) < 2 or "..." in text or _OPEN.search(text)
+    # Any other number may be a value too.
+    return [] if is_open or {*re.findall(r"-?\d+", text)} != {*codes} else [*dict.fromkeys(codes)]
+
+
 def _glossed(text: str) -> list[str]:
     """Each after what it means, as in "open ones ('open') or all ('any')"."""
     found = list(re.finditer(r"""(?a)\([`'"]([\w-]{1,40})[`'"]\)""", text))
@@ -83,24 +100,42 @@ def _values(text: str, is_choice: bool) -> list[str]:
     lower = text.lower()
     cues = [found.end() for found in _CUE.scan(lower)]
     anywhere = cues
-    if is_choice or (has_quotes and (" or " in text or "|" in text)):
+    if is_choice or (has_quotes and (" or " in text or "|" in text or _has_three_words(text))):
         weak = re.finditer(_WEAK_CUE, lower)
-        openings = re.finditer(_OPENING, text[:100].partition(". ")[0])
+        openings = re.finditer(_OPENING, re.split("[.!] ", text[:100])[0])
         anywhere = [*cues, 0, *(found.end() for found in (*weak, *openings))]
+    if cues and (many := _long_row(text[cues[0] :])):
+        return many
     for value, starts in (
         (_QUOTED, anywhere if has_quotes else []),
         (_BARE, anywhere if is_choice else cues),
     ):
         if row := next((found[1] for at in starts if (found := _row(value).match(text, at))), ""):
-            values = re.findall(value + _GLOSS, re.sub(" (?:or|and) ", ",", row), re.ASCII)
-            is_prose = not _NOT_VALUES.isdisjoint(map(str.lower, values))
-            if value is _BARE and (is_prose or re.search(_FORMAT, row.lower())):
-                return []
-            return list(dict.fromkeys(values))
-    if is_choice and (glossed := _glossed(text)):
-        return glossed
+            return _split(row, value)
+    if not (is_choice and has_quotes):
+        return []
     # Each value may be followed by what it does, as in a bulleted list.
-    return list(dict.fromkeys(re.findall(_EXPLAINED, text))) if is_choice and has_quotes else []
+    return _glossed(text) or list(dict.fromkeys(re.findall(_EXPLAINED, text)))
+
+
+def _split(row: str, value: str) -> list[str]:
+    values = re.findall(value + _GLOSS, re.sub(" (?:or|and) ", ",", row), re.ASCII)
+    is_prose = not _NOT_VALUES.isdisjoint(map(str.lower, values))
+    if value is _BARE and (is_prose or re.search(_FORMAT, row.lower())):
+        return []
+    return list(dict.fromkeys(values))
+
+
+def _has_three_words(text: str) -> bool:
+    """Names with capitals, as of cities, are more often examples. So is a list as the default."""
+    return re.search(r"""(?<!\[)(?:[`'"][a-z][\w-]{0,40}[`'"], ){2}""", text) is not None
+
+
+def _long_row(text: str) -> list[str]:
+    """Between this many commas, a slash is part of a value."""
+    values = text.strip(":. ").split(", ")
+    is_row = len(values) > 7 and all(re.fullmatch(r"[\w/-]+", v, re.ASCII) for v in values)
+    return list(dict.fromkeys(values)) if is_row else []
 
 
 @lru_cache(maxsize=10_000)

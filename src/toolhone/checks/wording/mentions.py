@@ -12,10 +12,11 @@ from toolhone.core.parameters import properties, subschemas
 
 _IDENTIFIER = re.compile(
     r"""(?<![\w./\\:@#$={<-])(?:[`'"]([A-Za-z][\w-]{0,80})(?:\(\))?[`'"](?!\w)"""
-    r"|([A-Za-z][a-z0-9]{0,30}[_A-Z]\w{1,60})(?:\(\))?(?![\w/*-]|\.\w))",
+    r"|([A-Za-z][a-z0-9]{0,30}[_A-Z]\w{1,60})(?:\(\))?(?![\w/*-]|\.\w)"
+    r"|([a-z]{2,20}(?:-[a-z]{1,20}){1,6})(?= tool\b))",
     re.ASCII,
 )
-_SIGN = re.compile(r"""[_`'"]|[a-z][A-Z]""")  # far quicker to look for
+_SIGN = re.compile(r"""[_`'"]|[a-z][A-Z]|-[a-z]{1,20} tool""")  # far quicker to look for
 
 
 class Mention(NamedTuple):
@@ -28,7 +29,7 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def mentions(text: str) -> Sequence[Mention]:
-    """Quoted words, and words in snake_case or camelCase."""
+    """Quoted words, words in snake_case or camelCase, and kebab-case before "tool"."""
     found, before, end = [], "", 0
     for match in _IDENTIFIER.finditer(text) if _SIGN.search(text) else ():
         lead = text[max(end, match.start() - 30) : match.start()].lower().split()
@@ -37,7 +38,7 @@ def mentions(text: str) -> Sequence[Mention]:
             before = last.lstrip("(") if last.isascii() else last[-2:]
         end = match.end()
         after = text[end : end + 40].lower().partition("\n")[0]
-        found.append(Mention(match[1] or match[2], before, after.strip()))
+        found.append(Mention(match[1] or match[2] or match[3], before, after.strip()))
     return found
 
 

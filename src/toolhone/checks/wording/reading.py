@@ -79,6 +79,10 @@ class Field:
     def is_page_size(self) -> bool:
         return not self.is_nested and "".join(self.words) in _PAGE_SIZES
 
+    @property
+    def is_paging(self) -> bool:
+        return not self.is_page_size and not _PAGING.isdisjoint(self.words)
+
     def has(self, *keywords: str) -> bool:
         """Whether the schema, its items or a branch of its union has one of these keywords."""
         return not self._keywords.isdisjoint(keywords)
@@ -133,7 +137,7 @@ class Reading:
 
     @cached_property
     def is_paged(self) -> bool:
-        return any(not f.is_page_size and not _PAGING.isdisjoint(f.words) for f in self.fields)
+        return any(field.is_paging for field in self.fields)
 
     @cached_property
     def entries(self) -> dict[str, str]:

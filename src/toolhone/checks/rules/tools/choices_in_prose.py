@@ -1,15 +1,18 @@
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.choices import CHOICE_NAMES, has_cue, listed_choices
+from toolhone.checks.wording.choices import CHOICE_NAMES, has_cue, listed_choices, listed_codes
 from toolhone.checks.wording.mentions import mentions
-from toolhone.checks.wording.phrases import sentences
-from toolhone.checks.wording.reading import Field, Reading, fault_of, reading
+from toolhone.checks.wording.phrases import sentences, word_set
+from toolhone.checks.wording.reading import Field, Reading, fault_of, quoted, reading
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
+
+# The world has more of these than a sentence lists.
+_MANY_VALUED = word_set("currency language lang locale country model symbol timezone")
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="add an enum")
@@ -22,7 +25,8 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Move the choices into an `enum`.
     """
     read = reading(tool, corpus)
-    listed = {f: values for f in read.fields if (values := _choices(f, read, corpus))}
+    listed = {f: v for f in read.fields if (v := _choices(f, read, corpus) or _codes(f))}
+    kind = "string" if not any(f.is_a("integer", "number") for f in listed) else "value"
     if not listed:
         yield from _leads(read)
         return
@@ -31,11 +35,13 @@ def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     )
     certain = {f.path: {"enum": values} for f, values in listed.items() if _is_certain(f, values)}
     lead = "Add" if len(certain) == len(listed) else "If no other value works, add"
+    borrowed = [f.path for f, values in listed.items() if values == _as_elsewhere(f, corpus)]
+    source = f" Another tool has that enum for {quoted(borrowed)}." if borrowed else ""
     yield fault_of(
         list(listed),
-        "takes any string, though its description lists the choices.",
-        "take any string, though their descriptions list the choices.",
-        fix=f"{lead} {'; '.join(enums)}.",
+        f"takes any {kind}, though its description lists the choices.",
+        f"take any {kind}, though their descriptions list the choices.",
+        fix=f"{lead} {'; '.join(enums)}.{source}",
         step=f"add an enum to `{next(iter(listed)).path}`",
         edit={"parameters": certain} if certain else None,
     )
@@ -65,11 +71,25 @@ def _takes_any_string(field: Field) -> bool:
     return takes_text and not field.has("enum", "const", "pattern", "format")
 
 
+def _codes(field: Field) -> list[int]:
+    if not field.is_a("integer", "number") or field.has("enum", "const", "maximum"):
+        return []
+    codes = [int(code) for code in listed_codes(field.about)]
+    return codes if field.schema.get("default") in (None, *codes) else []
+
+
 def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
     if not _takes_any_string(field):
         return []
-    values = listed_choices(field.about or _told(field, read), name=field.head)
     default = field.schema.get("default")
+    values = (
+        listed_choices(field.about or _told(field, read), name=field.head)
+        or listed_codes(field.about)
+        or _around_default(field)
+        or _as_elsewhere(field, corpus)
+    )
+    if values and default == "":
+        values = ["", *values]
     in_quotes = re.findall(r'"([^"\n]{1,40})"', field.about)
     if isinstance(default, str) and default not in values:
         return []  # the list is not whole
@@ -81,6 +101,32 @@ def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
     return values if len(values) > 1 and not names_others else []
 
 
+def _around_default(field: Field) -> list[str]:
+    """Under any name, a row that holds the default is a row of values."""
+    default = field.schema.get("default")
+    if not default or not isinstance(default, str) or default not in field.about:
+        return []
+    values = [] if field.head in _MANY_VALUED else listed_choices(field.about, name="mode")
+    return values if len(values) > 2 else []
+
+
+def _as_elsewhere(field: Field, corpus: Corpus) -> list[str]:
+    """Another tool's enum for this name, where the description quotes its values and no others."""
+    values = corpus.derive(_enums).get(field.name, [])
+    named = set(re.findall(r"""[`'"]([\w-]{1,40})[`'"]""", field.about)) if values else set()
+    return values if len(named) > 1 and named.issubset(values) else []
+
+
+def _enums(corpus: Corpus) -> dict[str, list[str]]:
+    return {
+        field.name: values
+        for tool in corpus.tools
+        for field in reading(tool, corpus).top
+        if isinstance(values := field.value.get("enum"), list)
+        and all(isinstance(value, str) for value in values)
+    }
+
+
 def _told(field: Field, read: Reading) -> str:
     """What the tool's description says that the parameter is, as in "`mode` can be a or b"."""
     if field.is_nested or field.name not in read.description:
@@ -90,11 +136,14 @@ def _told(field: Field, read: Reading) -> str:
     return sentences(found[1])[0] if found else ""
 
 
-def _is_certain(field: Field, values: list[str]) -> bool:
+def _is_certain(field: Field, values: Sequence[object]) -> bool:
     """An enum that lacks one good value breaks the tool, so the text must offer no other."""
     others = {mention.name for mention in mentions(field.about)} - {*values, field.name}
     is_row = any(f"or {quote}{values[-1]}" in field.about for quote in ("", *"`'\""))
     may_be_blank = "empty" in field.plain or field.takes_null
-    return (is_row or has_cue(field.about)) and not (
-        others or may_be_blank or "prefix" in field.plain
+    is_own = values == listed_choices(field.about, name=field.head)
+    return (
+        is_own
+        and (is_row or has_cue(field.about))
+        and not (others or may_be_blank or "prefix" in field.plain)
     )

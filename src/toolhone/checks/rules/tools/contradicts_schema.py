@@ -12,6 +12,10 @@ from toolhone.core.tools import ToolSpec
 
 _OPTIONAL = re.compile(r"^\W?optional\b(?!ly)|[(（](?:optional|可[选選])[,)），]|\. optional\.?$")
 _REQUIRED = re.compile(r"^\W?required[.:)\]]|[(（](?:required|必填)[)）]\.?$|\. required\.?$")
+_IF_LEFT_OUT = Phrases(
+    r"(?:if|when) (?:not (?:provided|specified|given|set|supplied)|omitted)|omit (?:to|for)",
+    "(?:如果?|若)(?:未|不|没有)(?:提供|指定|填|[传傳])|不[填传傳][则則时時]?默认",
+)
 _NULL = Phrases(r"(?:pass|set to|use|send|or) null|null (?:to|for) \w+")
 _DEFAULT = Phrases(
     r"""defaults?(?: value)?(?: is| to|:| ?=) ?[`'"]?(?P<value>-?[\w.,-]*\w)""",
@@ -48,13 +52,17 @@ def contradicts_schema(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 
 def _need(field: Field, read: Reading) -> tuple[str, str] | None:
-    if not field.required:
-        # With an `action`, a parameter is required by some of them.
-        if field.is_nested or "required" in field.schema or read.selector:
-            return None
-        if _REQUIRED.search(field.plain):
-            return "is called required, but the schema is not", f"Add `{field.path}` to `required`"
+    if field.required:
+        return None if is_strict(read.tool) else _not_needed(field, read)
+    # With an `action`, a parameter is required by some of them.
+    if field.is_nested or "required" in field.schema or read.selector:
         return None
+    if _REQUIRED.search(field.plain):
+        return "is called required, but the schema is not", f"Add `{field.path}` to `required`"
+    return None
+
+
+def _not_needed(field: Field, read: Reading) -> tuple[str, str] | None:
     fix = f"Take `{field.path}` out of `required`"
     name = field.name.lower()
     told = re.sub("[`'\"]", "", read.plain) if name in read.plain else ""
@@ -62,14 +70,22 @@ def _need(field: Field, read: Reading) -> tuple[str, str] | None:
     own = field.plain[:12] if field.is_a("object", "array") else field.plain
     if _OPTIONAL.search(own) or f" {name} is optional" in f" {told}":
         # A required parameter that takes null is how strict modes spell "optional".
-        if not is_strict(read.tool) and not field.takes_null:
+        if not field.takes_null:
             return "is called optional, but the schema requires it", fix
-    elif told and not field.is_nested and not is_strict(read.tool):
+    elif not field.takes_null and _has_fallback(field, own):
+        return "is said to have a fallback when it is left out, but the schema requires it", fix
+    elif told and not field.is_nested:
         pairs = re.findall(r"(?:one of|either) (\w+) (?:or|and) (\w+)", told)
         required = {other.name.lower() for other in read.top if other.required}
         if any(name in pair and required.issuperset(pair) for pair in pairs):
             return "is one of two alternatives, but the schema requires both", fix
     return None
+
+
+def _has_fallback(field: Field, text: str) -> bool:
+    if "default" in field.schema or not (_IF_LEFT_OUT.search(text) or _DEFAULT.search(text)):
+        return False  # a default in the schema is another rule's
+    return not re.search(r"\b(?:required|empty|ask|error|fail)|询问|[为為]空", text)
 
 
 def _value(field: Field) -> tuple[str, str] | None:

@@ -2,17 +2,27 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.overlap import jobs
-from toolhone.checks.wording.reading import Reading, quoted, reading
+from toolhone.checks.wording.phrases import word_set
+from toolhone.checks.wording.reading import Field, Reading, quoted, reading
 from toolhone.core.effects import seems_to_read, verb_of
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import show
 from toolhone.core.words import stem, words
 
+_ENDS = [
+    set(pair.split("/"))
+    for pair in word_set("""
+        from/to start/end begin/end min/max source/target source/destination src/dst
+        origin/destination before/after since/until old/new input/output width/height
+        latitude/longitude lat/lon lat/lng
+    """)
+]
+
 
 @rule(Category.DESCRIPTION, Severity.WARNING, step="rewrite the pasted text")
 def copied_description(corpus: Corpus) -> Iterator[Problem]:
-    """A text was pasted from a sibling tool, and still describes that one.
+    """A text was pasted from another tool or parameter, and still describes that one.
 
     The model is told of the wrong action or object, and cannot tell the two tools apart.
 
@@ -22,6 +32,7 @@ def copied_description(corpus: Corpus) -> Iterator[Problem]:
     for tools in corpus.lists.values():
         owners: dict[tuple[str, str], list[Reading]] = {}
         for read in (reading(tool, corpus) for tool in tools):
+            yield from _twins(read)
             for path, text in (("", read.plain), *((f.path, f.plain) for f in read.top)):
                 if text:
                     owners.setdefault((path, text), []).append(read)
@@ -39,6 +50,22 @@ def copied_description(corpus: Corpus) -> Iterator[Problem]:
             elif path and len(rest) == 1:
                 yield from _left_over(path, text, first, rest[0])
                 yield from _left_over(path, text, rest[0], first)
+
+
+def _twins(read: Reading) -> Iterator[Problem]:
+    """The two ends of a range or a route, with one text."""
+    seen: dict[str, Field] = {}
+    for field in read.top:
+        first = seen.setdefault(field.plain, field)
+        ends = {*first.words} ^ {*field.words}
+        if field.plain and ends in _ENDS and not ends.issubset(words(field.plain)):
+            yield Problem(
+                subject=read.tool,
+                at=field.pointer,
+                parts=[field.path],
+                message=f"`{field.path}` has the very description of `{first.path}`.",
+                fix=f"Say in each of `{first.path}` and `{field.path}` which of the two it is.",
+            )
 
 
 def _left_over(path: str, text: str, copy: Reading, source: Reading) -> Iterator[Problem]:

@@ -1,9 +1,11 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.filler import says_nothing
 from toolhone.checks.wording.phrases import word_set
-from toolhone.checks.wording.reading import Field, fault_of, reading
+from toolhone.checks.wording.reading import Field, Reading, fault_of, reading
+from toolhone.core.effects import worded_effect
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.parameters import properties
 from toolhone.core.rule import Problem, rule
@@ -33,8 +35,11 @@ def free_form_object(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         blank = [
             field
             for field in fields
-            if not field.is_nested
-            and (field.is_bare or (field.about and says_nothing(field.about, field.name)))
+            if (
+                not field.is_nested
+                and (field.is_bare or (field.about and says_nothing(field.about, field.name)))
+            )
+            or _is_guessed(field, read)
         ]
         yield fault_of(
             blank or fields,
@@ -42,6 +47,16 @@ def free_form_object(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
             "are objects with no declared keys.",
             basis=None if blank else Basis.LEAD,
         )
+
+
+def _is_guessed(field: Field, read: Reading) -> bool:
+    """A thing is made from it, and neither its few words nor the tool's have room for its keys.
+
+    A document or a record has the user's own keys, but a configuration has the server's.
+    """
+    is_brief = len(field.about) < 45 and len(read.description) < 150
+    has_shape = re.fullmatch(r"[\w ]*(?:configuration|definition|settings)[\w .]*", field.plain)
+    return bool(field.required and is_brief and has_shape) and worded_effect(read.tool) == "write"
 
 
 def _is_open(field: Field) -> bool:

@@ -23,7 +23,16 @@ def limit_without_paging(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """
     read = reading(tool, corpus)
     size = next((field for field in read.top if field.is_page_size), None)
-    if size and "list" in read.name and not read.is_paged:
+    if not size:
+        return
+    others = [f for f in read.fields if f is not size and "date" not in f.words]
+    if "per page" in size.plain and not any(field.is_paging for field in others):
+        yield fault_of(
+            [size],
+            "sets the size of a page, and no parameter asks for the next one.",
+            "",
+        )
+    elif "list" in read.name and not read.is_paged:
         is_top = not _ONLY_THE_TOP.isdisjoint([*read.name, *words(read.plain[:100])])
         can_narrow = any(not field.required and field is not size for field in read.top)
         always_cuts = re.search(r"\d", str(size.schema))  # by its default or its maximum

@@ -3,13 +3,15 @@ from collections.abc import Iterator
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.language import language
 from toolhone.checks.wording.phrases import Phrases, word_set
-from toolhone.checks.wording.reading import fault_of, reading
+from toolhone.checks.wording.reading import Field, Reading, fault_of, reading
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
 _TIMES = word_set("timeout duration delay ttl")
 _SIZES = word_set("width height length radius distance")
+_REACHES = word_set("radius distance")
+_PLACES = word_set("location lat latitude center coordinates")
 _QUANTITIES = _TIMES | _SIZES | word_set("interval amount weight")
 _UNIT = Phrases(
     r"""
@@ -38,18 +40,20 @@ def missing_unit(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         field
         for field in read.top
         if field.head in _QUANTITIES
-        and field.is_a("number", "integer")
+        and (field.is_a("number", "integer") or (field.name in _REACHES and field.is_a("string")))
         and not field.has("enum")
         and language(field.about) != "other"
         and not _UNIT.search(f"{' '.join(field.words)} {field.plain or read.plain}")
     ]
     if bare and read.is_known_language and read.names.isdisjoint(("unit", "units", "currency")):
-        # A formula works in any unit, and its inputs are all required.
-        sure = [
-            f
-            for f in bare
-            if f.head in _TIMES or (f.head in _SIZES and f.is_bare and not f.required)
-        ]
+        sure = [field for field in bare if _needs_unit(field, read)]
         yield fault_of(
             sure or bare, "has no unit.", "have no unit.", basis=None if sure else Basis.LEAD
         )
+
+
+def _needs_unit(field: Field, read: Reading) -> bool:
+    if field.head in _TIMES or (field.head in _REACHES and not read.names.isdisjoint(_PLACES)):
+        return True
+    # A formula works in any unit, and its inputs are all required.
+    return field.head in _SIZES and field.is_bare and not field.required

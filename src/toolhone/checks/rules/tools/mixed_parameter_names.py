@@ -4,6 +4,7 @@ from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.reading import Field, Reading, fold, quoted, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
+from toolhone.core.words import words
 
 _Uses = list[tuple[Reading, Field]]
 
@@ -23,6 +24,7 @@ def mixed_parameter_names(corpus: Corpus) -> Iterator[Problem]:
             for field in read.top:
                 for key in _keys(field):
                     alike.setdefault(key, {}).setdefault(field.name, []).append((read, field))
+        yield from _bare_ids([reading(tool, corpus) for tool in tools])
         told: set[str] = set()
         for (why, _), uses in alike.items():
             if not 1 < len(uses) < 4:
@@ -32,6 +34,25 @@ def mixed_parameter_names(corpus: Corpus) -> Iterator[Problem]:
                 if name not in told and _is_one_thing(uses[name], uses[usual], why):
                     told.add(name)
                     yield _problem(uses[name], uses[usual])
+
+
+def _bare_ids(reads: list[Reading]) -> Iterator[Problem]:
+    """`id` in `get_order_items`, where `get_order_status` takes `order_id`."""
+    full: dict[tuple[str, ...], _Uses] = {}
+    bare: dict[tuple[str, ...], _Uses] = {}
+    for read in reads:
+        ids = [field for field in read.top if field.head == "id"]
+        if len(ids) != 1 or not ids[0].required:
+            continue
+        [field] = ids
+        if len(field.words) == 2 and field.words[0] in read.name:
+            full.setdefault(field.words[:1], []).append((read, field))
+        elif len(field.words) == 1:
+            # In `get_order`, nothing else could be meant.
+            for word in {*read.name[:-1]} & {*words(field.plain)}:
+                bare.setdefault((word,), []).append((read, field))
+    for noun in sorted(full.keys() & bare.keys()):
+        yield _problem(bare[noun], full[noun])
 
 
 def _keys(field: Field) -> Iterator[tuple[str, str]]:

@@ -1,15 +1,88 @@
-from toolhone.core.findings import Category
-from toolhone.core.rule import judged
+import re
+from collections.abc import Iterator
+
+from toolhone.checks.corpus import Corpus
+from toolhone.checks.wording.reading import Reading, fault_of, quoted, reading
+from toolhone.core.findings import Category, Severity
+from toolhone.core.rule import Problem, rule
+from toolhone.core.tools import ToolSpec
+from toolhone.core.words import words
+
+# In characters.
+_ESSAY = 800  # on one number or switch
+_LEAST_WASTE = 300
+_SALES = (
+    r"(?im)^[ #*]{0,12}(?:\w{1,12} )?(?:features|use cases|benefits|capabilities)[*: ]{0,5}\n"
+    r"(?:[ \t]{0,20}(?:[-*•]|\d\.) .*\n?)+"
+)
+_ROW = r"(?m)^[ |]*(?:[-+]?\d[\d,.:/-]{0,30}[ |]+){3,30}[-+]?\d[\d,.]{0,30}[ |]*$"
 
 
-@judged(Category.DESCRIPTION, step="cut the description")
-def padded_description() -> None:
+@rule(Category.DESCRIPTION, Severity.WARNING, step="cut the description")
+def padded_description(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A description is mostly text that does not help to choose or call the tool.
 
-    It is paid for on every request, and it buries the few sentences that matter.
+    It is paid for on every request, and it buries the few sentences that matter. Code finds a list
+    of parameters that the schema describes again, a list of selling points, a pasted table, and an
+    essay on one number.
 
     Question: Is most of a long description advertising, repetition, notes for developers, or
     orders about the agent's conduct that reach beyond this tool, such as to prefer it always?
 
     Fix: Keep what the tool does, when to use it and what it returns.
     """
+    read = reading(tool, corpus)
+    if len(read.description) > _LEAST_WASTE:
+        yield from _in_description(read)
+    scalars = (f for f in read.top if len(f.about) > _ESSAY and "description" in f.schema)
+    if essays := [
+        f for f in scalars if f.is_a("integer", "number", "boolean") and f.about.count("\n") < 5
+    ]:
+        yield fault_of(
+            essays,
+            f"is one number or switch, described in {len(essays[0].about):,} characters.",
+            f"are numbers or switches, each described in over {_ESSAY} characters.",
+            fix="Keep what the value does, its range and its default.",
+        )
+
+
+def _in_description(read: Reading) -> Iterator[Problem]:
+    twice = {
+        field.name: entry
+        for field in read.top
+        if "description" in field.schema
+        and (entry := read.entries.get(field.name, ""))
+        and _repeats(entry, field.plain)
+    }
+    waste = sum(len(name) + len(entry) for name, entry in twice.items())
+    if waste >= _LEAST_WASTE:
+        yield Problem(
+            at=("description",),
+            parts=twice,
+            message=f"It spends {waste:,} characters on {quoted(twice)}, as the schema does.",
+            fix="Cut those lines from the description, and keep each parameter's own.",
+        )
+    elif (size := sum(map(len, sales := _selling_points(read)))) >= _LEAST_WASTE:
+        heads = quoted(part.strip().splitlines()[0].strip("#*: ") for part in sales)
+        yield Problem(
+            at=("description",),
+            message=f"It spends {size:,} of its {len(read.description):,} characters on {heads}.",
+            fix="Say in one sentence when to use the tool, and cut the list.",
+        )
+    elif len(rows := re.findall(_ROW, read.description)) > 3:
+        yield Problem(
+            at=("description",),
+            message=f"It holds {len(rows)} rows of sample output.",
+            fix="Name the columns, and cut the rows.",
+        )
+
+
+def _selling_points(read: Reading) -> list[str]:
+    """Use cases alone help to choose the tool. Beside its features they are a brochure."""
+    is_brochure = re.search(r"(?:features|benefits)\**:", read.plain)
+    return re.findall(_SALES, read.description) if is_brochure else []
+
+
+def _repeats(entry: str, text: str) -> bool:
+    said = set(words(entry))
+    return len(said.intersection(words(text))) >= 0.6 * len(said)

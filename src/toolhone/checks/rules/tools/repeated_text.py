@@ -10,6 +10,7 @@ from toolhone.core.tools import ToolSpec, compact_json
 # In characters. Each tool must describe its own parameters, so their text has more room.
 _SHORTEST = {"description": 100, "parameter": 250, "schema": 600}
 _LEAST_WASTE = 1500
+_ESSAY = 800  # bytes, which follow tokens in any script; one copy of this is waste enough
 _LEAST_SHARE = 0.05  # of the list
 _MOST_REPORTED = 3
 
@@ -40,7 +41,7 @@ def repeated_text(corpus: Corpus) -> Iterator[Problem]:
             if len(text := " ".join(texts)) >= _SHORTEST[kind]
         ]
         for waste, kind, text, shared in sorted(found, reverse=True)[:_MOST_REPORTED]:
-            if waste >= least:
+            if waste >= least or (kind == "description" and len(text.encode()) >= _ESSAY):
                 yield _problem(kind, text, [tools[index] for index in shared])
 
 

@@ -2,14 +2,19 @@ import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.phrases import Phrases
-from toolhone.checks.wording.reading import fault_of, reading
+from toolhone.checks.wording.phrases import Phrases, word_set
+from toolhone.checks.wording.reading import Field, Reading, fault_of, reading
 from toolhone.core.effects import seems_to_read
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
 _EVERYTHING = Phrases(r"all|every|entire|whole|full", "所有|全部")
+_NO_END = Phrases(
+    r"recursive(?:ly)?|(?:entire|whole) (?:\w+ )?(?:graph|database|table|history|collection|tree)",
+    "递归|遞迴",
+)
+_LISTS = word_set("list search query")
 _LARGE_PAGE = 1000
 
 
@@ -18,10 +23,12 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A tool returns a whole collection, with no paging or limit.
 
     The reply grows with the data until it floods the context or the client cuts it. A default page
-    of 1,000 records or more is a fact. A tool that says it returns everything is a lead.
+    of 1,000 records or more is a fact, as is a recursive listing or a query of records with no
+    default limit. Any other tool that says it returns everything is a lead.
 
-    Question: Can a tool return far more than a model can read, with no limit, filter or paging, or
-    cut its results without saying so?
+    Question: Would an ordinary call return far more than a model can read, such as a whole document
+    or history, with no limit, filter or paging, or cut its results without saying so? A list that
+    merely could grow is fine.
 
     Fix: Add a filter, a `limit` with a small default, and a cursor for the next page.
     """
@@ -29,7 +36,7 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     if read.is_paged:
         return
     sizes = [field for field in read.top if field.is_page_size]
-    for field in sizes if "list" in read.name or "search" in read.name else ():
+    for field in sizes if not _LISTS.isdisjoint(read.name) else ():
         told = re.search(r"default(?:s to|:| is)? (\d{1,9})\b", field.plain)
         default = field.schema.get("default", int(told[1]) if told else 0)
         if isinstance(default, int) and default >= _LARGE_PAGE:
@@ -39,6 +46,29 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
                 "",
                 fix=f"Lower the default of `{field.name}` to about 50, and offer the next page.",
             )
+        elif _lets_table_through(field, read):
+            yield fault_of(
+                [field],
+                "may be left out and has no stated default, and there is no paging.",
+                "",
+                fix=f"Give `{field.name}` a default of about 50, and offer the next page.",
+            )
     can_narrow = sizes or not all(field.required for field in read.top)
-    if not can_narrow and seems_to_read(tool) and _EVERYTHING.search(read.plain[:50]):
+    if can_narrow or not seems_to_read(tool):
+        return
+    if found := _NO_END.search(read.plain[:80]):
+        yield Problem(
+            message=f'It is described as "{found[0]}", and nothing limits how much it returns.'
+        )
+    elif _EVERYTHING.search(read.plain[:50]):
         yield Problem(message="Nothing limits how much it returns.", basis=Basis.LEAD)
+
+
+def _lets_table_through(size: Field, read: Reading) -> bool:
+    """A search engine has a cap of its own. A query of the user's records has none."""
+    told = f"{size.schema} {size.plain}".lower()
+    if size.required or re.search(r"\d|default", told) or "default" in read.plain:
+        return False
+    has_own_query = not read.names.isdisjoint(("sql", "query"))
+    is_table = re.search(r"\b(?:records|rows|documents)\b", f"{size.plain} {read.plain[:60]}")
+    return bool(is_table) and not has_own_query

@@ -1,12 +1,23 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.reading import fault_of, reading
+from toolhone.checks.wording.phrases import word_set
+from toolhone.checks.wording.reading import Field, fault_of, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
 _MANY = 5
+_BRIEF = 120  # characters: too few to explain a parameter in passing
+_PLAIN = word_set("""
+    name title description page offset user username password email hostname port
+    kg cm km ms seconds minutes percent
+""")
+# Each of these could be an id, a name, a path or an expression.
+_UNCLEAR = word_set("""
+    target source ref revision identifier filter condition range resource entity item spec config
+    period interval timeframe scope
+""")
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="describe the parameters")
@@ -14,17 +25,27 @@ def undescribed_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A parameter has no description.
 
     A good name says what a value is, but not where it comes from, what it looks like or what
-    leaving it out does. Fewer than five in one tool is only a hint.
+    leaving it out does. It is a warning for five in one tool whose names do not explain them, and
+    for a required one with a name such as `target`. Otherwise it is a hint.
 
     Fix: Describe each parameter in a sentence, with an example.
     """
-    fields = reading(tool, corpus).top
+    read = reading(tool, corpus)
+    fields = read.top
     if bare := [field for field in fields if field.is_bare and not field.has("properties")]:
-        # A switch is often clear from its name.
-        is_many = sum(not field.is_a("boolean") for field in bare) >= _MANY
+        is_many = sum(not _is_plain(field) for field in bare) >= _MANY
+        is_needed = len(read.description) < _BRIEF and any(
+            field.required and field.name in _UNCLEAR and field.is_a("string") for field in bare
+        )
         yield fault_of(
             bare,
             "has no description.",
             "have no description.",
-            severity=None if is_many and len(bare) * 2 > len(fields) else Severity.HINT,
+            severity=None
+            if is_needed or (is_many and len(bare) * 2 > len(fields))
+            else Severity.HINT,
         )
+
+
+def _is_plain(field: Field) -> bool:
+    return field.is_a("boolean") or field.is_page_size or field.head in _PLAIN
