@@ -73,7 +73,7 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
 
 def listed_codes(text: str) -> list[str]:
     """Numbers that each stand for a choice, as in "0: walk, 1: drive"."""
-    if len(text) < 12 or sum(map(str.isdigit, text[:300])) < 2:
+    if len(re.findall(r"\d(?:[:=-]|[^ -~]| [-:=f])", text[:300])) < 2:
         return []
     text = " ".join(re.sub(r"\n\s*[-*]?", ";", text[:1500]).translate(_TO_ASCII).split())
     codes = re.findall(_CODE, text)

@@ -160,7 +160,7 @@ def test_a_fault_warns_and_its_near_miss_does_not(rule, faulty, sound):
 
 def test_the_keyword_optional_is_removed():
     after = fixed("unknown-keyword", tool("water", litres=typed("integer", optional=True)))
-    assert after["inputSchema"]["properties"]["litres"] == {"type": "integer"}
+    assert after.input_schema["properties"]["litres"] == {"type": "integer"}
 
 
 def test_writers_in_a_list_with_no_hints_share_one_finding():

@@ -19,9 +19,7 @@ _EARLIER = Phrases(
 )
 
 
-@rule(
-    Category.STATE, Severity.WARNING, step="pass a handle from the earlier call", basis=Basis.LEAD
-)
+@rule(Category.STATE, Severity.WARNING, step="say which call comes first", basis=Basis.LEAD)
 def call_order(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A tool works only after another call, and no argument carries that call's result.
 
@@ -39,4 +37,5 @@ def call_order(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         yield Problem(
             at=("description",),
             message=f"It says {show(found[0])}, and no argument carries the earlier result.",
+            step="pass a handle from the earlier call",
         )

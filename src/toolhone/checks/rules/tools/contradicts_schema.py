@@ -83,6 +83,8 @@ def _not_needed(field: Field, read: Reading) -> tuple[str, str] | None:
 
 
 def _has_fallback(field: Field, text: str) -> bool:
+    if text.isascii() and not any(sign in text for sign in ("not ", "omit", "default")):
+        return False  # far quicker to look for
     if "default" in field.schema or not (_IF_LEFT_OUT.search(text) or _DEFAULT.search(text)):
         return False  # a default in the schema is another rule's
     return not re.search(r"\b(?:required|empty|ask|error|fail)|询问|[为為]空", text)

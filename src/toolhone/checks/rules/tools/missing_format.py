@@ -14,7 +14,7 @@ _FORMAT = Phrases(
 )
 
 
-@rule(Category.SCHEMA, Severity.WARNING, step="state the date format")
+@rule(Category.SCHEMA, Severity.WARNING, step="state the format")
 def missing_format(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A date or a time has no format.
 

@@ -69,7 +69,7 @@ def _in_description(read: Reading) -> Iterator[Problem]:
             message=f"It spends {size:,} of its {len(read.description):,} characters on {heads}.",
             fix="Say in one sentence when to use the tool, and cut the list.",
         )
-    elif len(rows := re.findall(_ROW, read.description)) > 3:
+    elif read.description.count("\n") > 3 and len(rows := re.findall(_ROW, read.description)) > 3:
         yield Problem(
             at=("description",),
             message=f"It holds {len(rows)} rows of sample output.",

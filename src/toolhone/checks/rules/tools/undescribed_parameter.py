@@ -15,7 +15,7 @@ _PLAIN = word_set("""
 """)
 # Each of these could be an id, a name, a path or an expression.
 _UNCLEAR = word_set("""
-    target source ref revision identifier filter condition range resource entity item spec config
+    target source ref revision filter condition range resource entity item spec config
     period interval timeframe scope
 """)
 
