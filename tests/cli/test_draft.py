@@ -2,6 +2,7 @@ import json
 import sys
 
 import pytest
+import yaml
 
 from tests.cli.onward import next_command
 from tests.evals.helpers import SUITES, WALLET, run_suite, run_task
@@ -32,6 +33,8 @@ def test_a_server_that_needs_the_users_folder_gets_it(tmp_path):
     (tmp_path / "data").mkdir()
     invoke("draft", "--out", "suite.yaml", "--", sys.executable, "-c", start, ".", cwd=tmp_path)
     assert invoke("eval", "suite.yaml", "--dry-run", cwd=tmp_path).returncode == 0
+    drafted = yaml.safe_load((tmp_path / "suite.yaml").read_text())
+    assert (drafted["folder"], drafted["tools"]["command"][-1]) == (".", "{workdir}")
     hidden = start.replace("sys.argv[1]", "'.'")
     failed = invoke("draft", "--", sys.executable, "-c", hidden, cwd=tmp_path)
     assert "starts only in this folder" in failed.stderr

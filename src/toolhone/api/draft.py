@@ -1,5 +1,6 @@
 """Draft a suite."""
 
+import os
 import re
 import tempfile
 from collections.abc import Callable, Sequence
@@ -13,9 +14,11 @@ from toolhone.api.asking import answers_from
 from toolhone.checks.corpus import Corpus
 from toolhone.core.aio import run_sync
 from toolhone.core.asking import Answer, Asking, Brief
+from toolhone.core.effects import only_reads
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event
 from toolhone.core.skills import Skill, find_skill_files, is_skill_file, read_skill
+from toolhone.core.text import listing
 from toolhone.core.toolfiles import no_tools, tools_if_any
 from toolhone.core.tools import ToolSpec
 from toolhone.core.walk import walk
@@ -23,8 +26,10 @@ from toolhone.evals.draft.from_trace import add_from_run, recorded_tools, unpref
 from toolhone.evals.draft.skeleton import add_skeleton
 from toolhone.evals.draft.text import Draft, start_draft
 from toolhone.evals.draft.written import add_written, briefs_for, form_for
+from toolhone.evals.tasks import WORKDIR
 from toolhone.review.items import Scope, scopes_of
 from toolhone.sources import Source, open_source
+from toolhone.sources.opening import outside_data
 from toolhone.trace.outline import every_step, outline
 from toolhone.trace.select import blame_run, load_runs, pick
 from toolhone.trace.suspects import Suspect
@@ -40,9 +45,21 @@ class Drafting:
         else:
             source, tools = _as_in_a_trial(source)
             self._corpus = Corpus([ToolSpec(tool.definition) for tool in tools])  # as one list
+            source, data = _on_a_copy(source, tools)
             self._draft = start_draft(source, folder)
+            if data:
+                self._draft.folder = Path(os.path.relpath(data, folder)).as_posix()
+                self._draft.notes.append("Each trial works on its own copy of `folder`.")
         self._per_tool = per_tool
         self._about = [f"The server's command: {source.label}"] if source.kind == "command" else []
+        if self._draft.folder:
+            held = listing(
+                sorted(path.name for path in (folder / self._draft.folder).iterdir()), most=30
+            )
+            self._about.append(
+                f"{WORKDIR} is a fresh copy of a folder that holds {held or 'nothing'}. Write its "
+                f"path as {WORKDIR}, in prompts and in arguments."
+            )
 
     def skeleton(self) -> Draft:
         add_skeleton(self._draft, self._corpus)
@@ -122,6 +139,17 @@ def _as_in_a_trial(source: Source) -> tuple[Source, Sequence[ToolSpec]]:
         f"Name the project in the command, as in `uv run --project {here} ...` or "
         f"`npm --prefix {here} ...`.",
     )
+
+
+def _on_a_copy(source: Source, tools: Sequence[ToolSpec]) -> tuple[Source, Path | None]:
+    """Where tools may write in the one folder that the command names, trials get a copy of it."""
+    base = source.cwd or Path.cwd()
+    match [name for name in outside_data(source) if (base / name).is_dir()]:
+        case [name] if not all(map(only_reads, tools)):
+            named = rf"(?:^|(?<==)){re.escape(name)}$"
+            words = tuple(re.sub(named, WORKDIR, word) for word in source.target)
+            return replace(source, target=words), base / name
+    return source, None
 
 
 async def _tools_of(source: Source, workdir: Path | None) -> Sequence[ToolSpec]:

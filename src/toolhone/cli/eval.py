@@ -143,7 +143,8 @@ def _dry_run(
     emit(dry_run_text({arm.name: arm.plan for arm in arms}, trials))
     if missing:
         raise missing
-    emit(printable(f"Next: {again(without=['dry_run'])}"))
+    consent = ["--allow-writes"] if any(arm.plan.writes.needed for arm in arms) else []
+    emit(printable(f"Next: {again(*consent, without=['dry_run'])}"))
     return 0
 
 

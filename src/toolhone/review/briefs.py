@@ -67,7 +67,7 @@ _OF_TOOLS = {
     "fewer, is not enough, unless one tool would replace four or more.\n\n"
     'Where you are sure of the new text, add it as `edit`:\n{"description": "...", '
     '"parameters": {"NAME": {"description": "...", "enum": [...]}}}, with only the keys that '
-    "change. Give each text at most one edit, which covers all its faults.",
+    "change. It changes the subject alone. Give each text at most one edit, for all its faults.",
 }
 _OF_SKILLS = {
     "noun": "skill",

@@ -44,7 +44,8 @@ def not_callable(path: str) -> ToolhoneError:
     return ToolhoneError(
         "NOT_CALLABLE",
         f"{path} is only read, so there is nothing to call.",
-        "Name the server: its URL, `file.py:object`, `kit:NAME`, or its command after `--`.",
+        "Name the server: its URL, `file.py:object`, `kit:NAME`, or its command after `--`. "
+        "For the scripts in a folder, write `scripts:FOLDER`.",
     )
 
 

@@ -18,6 +18,7 @@ from toolhone.sources import Source
 class Draft:
     tools: Any  # as a suite writes it
     skills: list[str] = field(default_factory=list)  # in a suite that has no tools
+    folder: str = ""  # what each trial gets a copy of
     notes: list[str] = field(default_factory=list)
     tasks: list[tuple[dict[str, Any], list[str]]] = field(default_factory=list)  # with comments
     dropped: list[str] = field(default_factory=list)  # each written task that did not fit, and why
@@ -26,6 +27,8 @@ class Draft:
     def yaml(self) -> str:
         lines = [*_comments(self.notes), f"version: {SUITE_VERSION}"]
         subjects = dump_yaml({"skills": self.skills} if self.skills else {"tools": self.tools})
+        if self.folder:
+            subjects += dump_yaml({"folder": self.folder})
         if self.skills:
             subjects += "max_steps: 1  # which skill is loaded; take it out to grade what follows\n"
         lines.append(f"{subjects}tasks:")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import Any
 
 from toolhone.core.asking import Answer, Brief, Form
@@ -195,7 +196,10 @@ def _matcher(value: Any, schema: Any, prompt: str, tool: ToolSpec) -> Any:
     if isinstance(value, list):
         each = schema.get("items") if isinstance(schema, dict) else None
         items = [_matcher(item, each, prompt, tool) for item in value]
-        return {"contains": items} if items and None not in items else None
+        if not items or None in items:
+            return None
+        # No further item may pass, and the order of a short list is seldom meant.
+        return {"one_of": [*map(list, permutations(items))]} if 1 < len(items) <= 3 else items
     if not isinstance(value, str) or _DATE.match(value):
         return value
     if moment := _MOMENT.match(value):  # its seconds and zone can be written in several ways
