@@ -191,3 +191,29 @@ def test_a_skills_scripts_are_compared_too(folder):
     assert said(invoke_json("diff", "git:HEAD:tea", "tea")[1]) == [("tea/brew", message)]
     sides = ("scripts:git:HEAD:tea/scripts", "scripts:tea/scripts")
     assert said(invoke_json("diff", *sides)[1]) == [("brew", message)]
+
+
+KIND = {"type": "string", "description": "One of 'local', 'remote' or 'all'."}
+SIZE = {"type": "integer", "description": "How many to list. At most 50."}
+KINDS = {"type": "array", "items": {"type": "string"}, "description": KIND["description"]}
+
+
+@pytest.mark.parametrize(
+    ("old", "added", "severity"),
+    [
+        (KIND, {"enum": ["all", "local", "remote"]}, "warning"),
+        (KINDS, {"items": {"type": "string", "enum": ["local", "remote", "all"]}}, "warning"),
+        (SIZE, {"maximum": 50}, "warning"),
+        (KIND, {"enum": ["local", "remote"]}, "error"),
+        (KIND | {"description": "Such as 'local' or 'all'."}, {"enum": ["local", "all"]}, "error"),
+        (SIZE, {"maximum": 49}, "error"),
+        (SIZE, {"maximum": 50, "minimum": 1}, "error"),
+    ],
+)
+def test_enforcing_what_the_description_said_is_no_break(old, added, severity):
+    save("old.json", [tool("list_branches", "Lists branches.", kind=old)])
+    save("new.json", [tool("list_branches", "Lists branches.", kind=old | added)])
+    status, document = invoke_json("diff", "old.json", "new.json")
+    (found,) = document["findings"]
+    assert (found["severity"], status) == (severity, int(severity == "error"))
+    assert ("The old description said so" in found["message"]) == (severity == "warning")

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from toolhone.checks.promises import findings_of
 from toolhone.checks.selection import Selection
 from toolhone.contract.pairs import RULES, Definition, changed
 from toolhone.contract.report import Difference, Side
@@ -24,7 +25,7 @@ from toolhone.sources.git import export
 def diff(inputs: Inputs, config: Config, selection: Selection) -> Difference:
     old, new = (_read(source, inputs, config, selection) for source in _sources(inputs, config))
     wanted = {rule.id for rule in load_rules(RULES) if selection.wants(rule)}
-    found = [f for pair in changed(old.definitions, new.definitions) for f in pair.findings()]
+    found = [f for pair in changed(old.definitions, new.definitions) for f in findings_of(pair)]
     findings: list[Finding] = []
     accepted = []
     for each in sorted((f for f in found if f.rule in wanted), key=lambda f: f.severity.rank):

@@ -4,6 +4,8 @@ from toolhone.contract.pairs import Pair, fields, lost, only_in
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 
+LIMITED = "is now limited"
+
 
 @rule(Category.SCHEMA, Severity.ERROR)
 def input_narrowed(pair: Pair) -> Iterator[Problem]:
@@ -31,10 +33,11 @@ def input_narrowed(pair: Pair) -> Iterator[Problem]:
         for path, kind, detail in lost(old.input_schema, new.input_schema, but=gone):
             name = f"`{path}`" if path else "The input"
             said = "is new and required" if path in come else "is now required"
+            limit = f"to {detail[5:]}" if detail.startswith("only ") else f"by {detail}"
             message = {
                 "required": f"{name} {said}. Calls without it fail.",
                 "name": f"{name} is no longer accepted.",
                 "unlisted": f"{name} now refuses names that it does not list.",
-                "limit": f"{name} is now limited by {detail}.",
+                "limit": f"{name} {LIMITED} {limit}.",
             }.get(kind, f"{name} no longer accepts {detail}.")
             yield Problem(message=message, parts=[path] if path else [])

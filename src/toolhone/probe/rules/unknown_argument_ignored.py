@@ -29,7 +29,8 @@ def unknown_argument_ignored(tool: ToolSpec, attempts: Sequence[Attempt]) -> Ite
         if wrong in attempt.text or (plain and not plain.answers_as(attempt)):
             continue  # it may have said so, or have understood
         is_proven = right and plain and not right.answers_as(plain)
-        yield attempt.problem(
-            f"it succeeded as if `{call.parameter}` had been left out.",
-            None if is_proven else Severity.HINT,
-        )
+        said = f"it succeeded as if `{call.parameter}` had been left out."
+        if is_proven:
+            yield attempt.problem(f"{said} The right spelling gave another answer.")
+        else:
+            yield attempt.problem(said, Severity.HINT)
