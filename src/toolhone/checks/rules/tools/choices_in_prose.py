@@ -112,7 +112,8 @@ def _around_default(field: Field) -> list[str]:
 
 def _as_elsewhere(field: Field, corpus: Corpus) -> list[str]:
     """Another tool's enum for this name, where the description quotes its values and no others."""
-    values = corpus.derive(_enums).get(field.name, [])
+    has_quotes = sum(map(field.about.count, "`'\"")) > 3
+    values = corpus.derive(_enums).get(field.name, []) if has_quotes else []
     named = set(re.findall(r"""[`'"]([\w-]{1,40})[`'"]""", field.about)) if values else set()
     return values if len(named) > 1 and named.issubset(values) else []
 

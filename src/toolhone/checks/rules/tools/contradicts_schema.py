@@ -72,7 +72,7 @@ def _not_needed(field: Field, read: Reading) -> tuple[str, str] | None:
         # A required parameter that takes null is how strict modes spell "optional".
         if not field.takes_null:
             return "is called optional, but the schema requires it", fix
-    elif not field.takes_null and _has_fallback(field, own):
+    elif _has_fallback(field, own) and not field.takes_null:
         return "is said to have a fallback when it is left out, but the schema requires it", fix
     elif told and not field.is_nested:
         pairs = re.findall(r"(?:one of|either) (\w+) (?:or|and) (\w+)", told)

@@ -66,7 +66,7 @@ def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
     if meant := corpus.derive(_spellings).get(fold(name)):
         return meant != own and _style(name) == _style(meant)
     is_called_first = mention.before == "call" and mention.after.startswith("first")
-    if is_called_first or re.match(r"tool\b|工具|函[数數]", mention.after):
+    if is_called_first or re.match(r"tool\b|工具|函数|函數", mention.after):
         if _style(name) == "-" and parts[0] not in corpus.derive(_openings):
             return False  # "a read-only tool"
         return name[0].islower() and _style(name) in corpus.derive(_openings).values()

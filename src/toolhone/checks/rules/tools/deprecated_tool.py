@@ -8,7 +8,7 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
-_SAYS_SO = re.compile(
+_SAYS_SO = (
     r"(?:^\W*|[.!] \W*|[(\[])deprecated(?:[:.!)\],*]| -| in favou?r| alias| use\b)"
     r"|this (?:tool|function) (?:is|has been) (?:now )?deprecated|^\W*已(?:弃用|废弃)"
     r"|(?:^\W*|[.!] \W*|[(\[]|this tool (?:is|has been) )(?:superseded|replaced) by "
@@ -26,7 +26,9 @@ def deprecated_tool(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """
     read = reading(tool, corpus)
     told = read.plain[:300]
-    if ("deprecated" in told or "ed by " in told or not told.isascii()) and _SAYS_SO.search(told):
+    if ("deprecated" in told or "ed by " in told or not told.isascii()) and re.search(
+        _SAYS_SO, told
+    ):
         heirs = [m.name for m in mentions(read.description) if m.name in corpus.tool_names]
         instead = f" in favour of `{heirs[0]}`" if heirs and heirs[0] != tool.name else ""
         yield Problem(
