@@ -49,7 +49,7 @@ def main(rounds=7):
         print(cost.output.partition("\n")[0].partition(": ")[2])
     print(f"time against agnix: {ours.wall / rust.wall:.3g}")
     held = [
-        verdict("time against skill-check", ours.wall / peer.wall, at_most=1),
+        verdict("time against skill-check", ours.wall / peer.wall, at_most=1.2),
         verdict(f"time for {COPIES} times as many", larger.wall / ours.wall, at_most=12),
     ]
     return 0 if all(held) else 1

@@ -138,6 +138,11 @@ def test_files_that_nothing_leads_to_are_reported(tmp_path):
     assert found.parts == ("references/lost-too.md", "references/lost.md")
 
 
+def test_a_word_that_ends_in_a_folders_name_leads_nowhere(tmp_path):
+    folder = write_skill(tmp_path, 'Ask for "preferences".', files={"references/a.md": ""})
+    assert verdicts(folder) == ["skill-unused-file:warning"]
+
+
 def test_manifests_and_the_plugins_own_prompts_lead_to_files(tmp_path):
     names = ("assets/icon.svg", "references/for-helper.md", "references/lost.md")
     files = dict.fromkeys((*names, "evaluations/first.json"), "")

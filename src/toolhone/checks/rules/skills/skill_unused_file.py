@@ -103,4 +103,7 @@ def _leads_to(content: str, name: str, is_code: bool) -> bool:
 
 
 def _names_folder(content: str, folder: str) -> bool:
-    return any(map(_WHOLE_FOLDER.match, content.split(folder)[1:]))
+    return any(
+        _WHOLE_FOLDER.match(after) and not (before[-1:].isascii() and before[-1:].isalnum())
+        for before, after in pairwise(content.split(folder))
+    )
