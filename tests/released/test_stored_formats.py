@@ -1,11 +1,14 @@
 """What users stored with a released version opens whole. The samples are never edited."""
 
+import json
 import shutil
 
 import pytest
 
 import toolhone
 from tests.support import EXAMPLES, ROOT, toolhone_json
+
+LATER = ROOT / "tests/released/v2"  # the formats that 0.2.0 added
 
 
 @pytest.fixture(autouse=True)
@@ -59,3 +62,19 @@ def test_a_deck_still_has_its_canvas(tmp_path):
     )
     status, document = toolhone_json("kit", "deck", "check-svg", "talk")
     assert (status, "1280" in document["error"]["message"]) == (1, True)
+
+
+def test_a_baseline_with_definitions_still_shows_a_break():
+    baseline = LATER / "baseline.json"
+    stored = [each["definition"] for each in json.loads(baseline.read_text())["definitions"]]
+    assert toolhone.check(stored, baseline=baseline).ok
+    report = toolhone.check(stored[1:], baseline=baseline)
+    assert [(found.rule, found.subject) for found in report.failing] == [("name-removed", "buy")]
+
+
+def test_a_review_still_gives_its_findings(monkeypatch):
+    monkeypatch.chdir(LATER / "review")
+    report = toolhone.check("tools.json", require_review=True)
+    judged = {(found.rule, found.subject) for found in report.findings if found.basis == "judged"}
+    assert judged == {("same-job", "web_fetch"), ("hidden-target", "render_image")}
+    assert report.ok

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from toolhone.checks.corpus import Corpus
+from toolhone.checks.promises import findings_of
 from toolhone.contract.pairs import Definition, changed
 from toolhone.core.documents import read_document
 from toolhone.core.errors import ToolhoneError
@@ -109,7 +110,7 @@ class Baseline:
         ]
         changes, findings = [], []
         for pair in changed(old, _definitions(corpus)):
-            if found := sorted(pair.findings(), key=lambda finding: finding.severity.rank):
+            if found := sorted(findings_of(pair), key=lambda finding: finding.severity.rank):
                 findings += found
                 one, said = pair.either, " ".join(finding.message for finding in found)
                 change: Any = "added" if not pair.old else "changed" if pair.new else "removed"

@@ -200,8 +200,11 @@ def _matcher(value: Any, schema: Any, prompt: str, tool: ToolSpec) -> Any:
             return None
         # No further item may pass, and the order of a short list is seldom meant.
         return {"one_of": [*map(list, permutations(items))]} if 1 < len(items) <= 3 else items
-    if not isinstance(value, str) or _DATE.match(value):
+    if not isinstance(value, str):
         return value
+    if _DATE.match(value):  # where the parameter takes a time too, midnight is as right
+        is_date = isinstance(schema, dict) and schema.get("format") == "date"
+        return value if is_date else {"matches": f"^{value}([T ]00:00|$)"}
     if moment := _MOMENT.match(value):  # its seconds and zone can be written in several ways
         return {"contains": moment[0]}
     if any(value in _choices(inner) for _, inner in tool.subschemas):
