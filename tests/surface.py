@@ -90,7 +90,7 @@ def json_fields():
             ("call", "call", shop, "get_price", "item=tea"),
             ("run", "run", "What is tea?", "--tools", shop, *model),
             ("draft", "draft", shop),
-            ("eval", "eval", "suite.yaml", "--out", "again", *model),
+            ("eval", "eval", "suite.yaml", "--out", "again", "--allow-writes", *model),
             ("compare", "compare", "results", "again"),
             (
                 "tune",
