@@ -28,15 +28,15 @@ NO_SKILL = (
 class Figures:
     check: int  # errors and warnings
     probe: int
-    review: int
+    review: int  # beyond those of `check`
     changes: int  # that `fix` wrote
     tokens: tuple[int, int]  # on every request, before and after
     bump: str
 
 
 PUBLISHED = {
-    "git": Figures(1, 9, 7, 8, (924, 1047), "minor"),
-    "memory": Figures(0, 3, 6, 7, (891, 976), "patch"),
+    "git": Figures(3, 9, 7, 8, (924, 1047), "minor"),
+    "memory": Figures(1, 3, 5, 7, (891, 976), "patch"),
     "handoff": Figures(1, 0, 4, 8, (141, 141), "patch"),
 }
 PUBLISHED_SCORES = (68, 100)
