@@ -167,3 +167,8 @@ def test_a_code_span_that_a_host_would_run_is_reported(tmp_path, body, count):
 def test_allowed_tools_must_cover_the_steps(tmp_path, allowed, body, missing):
     folder = write_skill(tmp_path, body, extra=f"allowed-tools: {allowed}\n")
     assert [p for f in findings(folder, rule="skill-allowed-tools") for p in f.parts] == missing
+
+
+def test_a_mark_that_ends_a_text_in_a_code_sample_is_only_a_hint(tmp_path):
+    sample = "```js\nreturn `Hello, ${name}!`; const b = `x`\n```\n"
+    assert verdicts(write_skill(tmp_path, sample)) == ["skill-accidental-command:hint"]

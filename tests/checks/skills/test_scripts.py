@@ -99,6 +99,12 @@ def test_a_default_that_only_the_help_states_is_held_against_the_page(tmp_path):
     assert "defaults to 4, but the page says 3" in found.message
 
 
+def test_a_default_with_a_colon_is_read_whole(tmp_path):
+    code = ARGPARSE.replace("default=3", "default='16:9'").replace("type=int, ", "")
+    body = sh(f"{RUN} weigh tam") + "`--times` (default: 16:9)"
+    assert audit(tmp_path, body, **{"scripts/loft.py": code}) == []
+
+
 def test_a_script_that_waits_for_typing_is_reported_unless_it_is_fed(tmp_path):
     files = {"scripts/ask.py": "input('Name? ')"}
     [found] = audit(tmp_path, sh("python scripts/ask.py"), **files)

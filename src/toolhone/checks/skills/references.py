@@ -267,7 +267,9 @@ class _Follower:
         moved = [file for file in self.files if file.rpartition("/")[2] == name]
         if len(moved) == 1 and name.lower() not in ("readme.md", "skill.md"):
             return moved[0], not path.startswith("../")
-        return nearest(path, self.files, cutoff=0.85), False
+        # The name must be close too, or a long folder makes `java.md` pass for `javascript.md`.
+        close = nearest(path, self.files, cutoff=0.85)
+        return close if close and nearest(name, [close.rpartition("/")[2]], 0.8) else None, False
 
     def _is_made(self, path: str) -> bool:
         """Whether a command of the page writes it, by an option or a redirection."""

@@ -19,7 +19,7 @@ from toolhone.scripts.shell import base_name
 if TYPE_CHECKING:
     from toolhone.scripts.usage import Argument, Scalar
 
-_VALUE = r"""(`[^`]+`|"[^"]+"|'[^']+'|(?>-?[\w./-]{0,80}\w))"""
+_VALUE = r"""(`[^`]+`|"[^"]+"|'[^']+'|(?>-?[\w./:-]{0,80}\w))"""
 _STATED = re.compile(
     rf"""(?:[Dd]efault(?:s to| is|s?:| =)?|默认(?:值?[为是：:])?) ?{_VALUE}"""
     r"""(?= ?(?:[^\w\s%/=*+-]|$))"""

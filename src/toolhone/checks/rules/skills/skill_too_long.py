@@ -29,7 +29,7 @@ def skill_too_long(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
         yield Problem(
             message=f"{skill.path.name} has {plural(lines, 'line')} and {tokens:,} tokens.",
             fix=_advice(main.page),
-            severity=None if heavy > _LEEWAY or min(many, heavy) > 1 else Severity.HINT,
+            severity=None if heavy > _LEEWAY or (heavy > 1 and many > _LEEWAY) else Severity.HINT,
             evidence={"lines": lines, "tokens": tokens},
         )
 

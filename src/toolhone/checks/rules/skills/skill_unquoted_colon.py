@@ -14,7 +14,7 @@ def skill_unquoted_colon(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
 
     Claude Code forgives it, so the author sees nothing wrong. Other loaders drop the skill.
 
-    Fix: Put the value in double quotes.
+    Fix: Put the value in double quotes, with a backslash before any that are inside it.
     """
     if skill.unquoted:
         keys = listing(f"`{key}`" for key in skill.unquoted)
