@@ -190,3 +190,16 @@ def test_a_tuple_gets_items_that_fit_it():
     pair = {"type": "array", "prefixItems": [{"type": "string"}, {"type": "number"}]}
     [found] = findings_of("array-without-items", tool("screen", value=pair))
     assert '{"anyOf":[{"type":"string"},{"type":"number"}]}' in found.fix
+
+
+@pytest.mark.parametrize(
+    ("name", "about"),
+    [
+        ("state", "State or province"),
+        ("archive_path", "The archive. Supported formats: zip, tar, tgz"),
+        ("direction", "Sort direction (ascending or descending). Use 'desc' or use 'asc'."),
+    ],
+)
+def test_words_that_describe_a_value_are_no_enum(name, about):
+    found = findings_of("choices-in-prose", tool("list_docs", **{name: about}))
+    assert [f.fix for f in found if f.severity == "warning" and '"desc"' not in f.fix] == []

@@ -65,11 +65,6 @@ ACTION = typed("string", enum=["plant", "delete"])
             taking("bench", typed("string", "If not given, ask the user.")),
         ),
         (
-            "copied-description",
-            tool("move", from_bench="Where it stands.", to_bench="Where it stands."),
-            tool("move", min_age="The min or max age.", max_age="The min or max age."),
-        ),
-        (
             "dead-tool-reference",
             tool("get-bench", "Take the id from the get-benches tool."),
             tool("get-bench", "A read-only tool."),
@@ -88,11 +83,6 @@ ACTION = typed("string", enum=["plant", "delete"])
             "limit-without-paging",
             tool("get_pots", per_page=typed("integer", "Pots per page")),
             tool("get_pots", per_page=typed("integer", "Pots per page"), page=typed("integer")),
-        ),
-        (
-            "missing-bound",
-            taking("limit", typed("integer")),
-            tool("list_pots", limit=typed("integer")),
         ),
         (
             "missing-unit",
@@ -184,3 +174,9 @@ def test_one_copy_of_an_essay_is_reported():
         "repeated-text", tool("sow", f"Sow. {essay}"), tool("reap", f"Reap. {essay}")
     )
     assert found.related == ("reap",)
+
+
+def test_two_ends_with_one_text_are_a_hint():
+    same = tool("move", from_bench="Where it stands.", to_bench="Where it stands.")
+    both = tool("move", min_age="The min or max age.", max_age="The min or max age.")
+    assert [verdict("copied-description", each) for each in (same, both)] == ["hint", None]

@@ -169,7 +169,7 @@ def test_what_is_required_must_agree(definition, expected):
         ("missing-format", "dueAt", typed("string", "截止时间"), "warning"),
         ("missing-format", "start_date", typed("string", "As in 2031-03-09."), None),
         ("missing-format", "start_date", typed("string", format="date"), None),
-        ("missing-bound", "limit", typed("integer", "Pots to return."), "warning"),
+        ("missing-bound", "limit", typed("integer", "Pots to return."), "hint"),
         ("missing-bound", "limit", typed("integer", default=20), None),
         ("free-form-object", "pots", typed("array", items={"type": "object"}), "warning"),
         ("free-form-object", "settings", typed("object", "Mist, heat and light."), "lead"),

@@ -14,6 +14,8 @@ from toolhone.core.tools import ToolSpec
 # The world has more of these than a sentence lists.
 _MANY_VALUED = word_set("currency language lang locale country model symbol timezone")
 
+_PLACES = ("path", "file", "url", "uri")
+
 
 @rule(Category.SCHEMA, Severity.WARNING, step="add an enum")
 def choices_in_prose(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
@@ -95,6 +97,12 @@ def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
         return []  # the list is not whole
     if {*values} < {*in_quotes} and len(in_quotes) >= 2 * len(values):
         return []  # these are a few of the values that it names
+    if field.head in _PLACES or field.name.lower() in map(str.lower, values):
+        return []  # "State or province" names the value, and a path's list is of its endings
+    if not any(f"{quote}{value}" in field.about for value in values for quote in "`'\""):
+        quotes = re.findall(r"""(?<!\w)[`'"]([\w-]{1,40})[`'"]""", field.about)
+        if len(quotes) > 1:
+            return []  # the words in quotes are the values, and these only describe them
     names_others = read.names.issuperset(values) or not corpus.tool_names.isdisjoint(values)
     # The gloss of a choice may name the parameters that go with it.
     values = [value for value in values if "_" not in value or value not in read.names]

@@ -65,6 +65,7 @@ def _twins(read: Reading) -> Iterator[Problem]:
                 parts=[field.path],
                 message=f"`{field.path}` has the very description of `{first.path}`.",
                 fix=f"Say in each of `{first.path}` and `{field.path}` which of the two it is.",
+                severity=Severity.HINT,  # their names already tell them apart
             )
 
 

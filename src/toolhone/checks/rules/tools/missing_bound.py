@@ -16,8 +16,8 @@ def missing_bound(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A description states a maximum that the schema does not enforce.
 
     A larger value then passes validation, and fails later or is cut in silence. A page size with no
-    bound and no default is a hint, unless it is required. Strict tools are left alone, as Anthropic
-    refuses bounds there.
+    bound and no default is a hint. Strict tools are left alone, as Anthropic refuses
+    bounds there.
 
     Fix: Add `maximum`, `maxItems` or `maxLength`.
     """
@@ -40,7 +40,7 @@ def missing_bound(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
             "has no upper bound and no default.",
             "have no upper bound and no default.",
             step="state the range",
-            severity=None if sizes[0].required else Severity.HINT,
+            severity=Severity.HINT,
         )
 
 

@@ -7,6 +7,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.words import words
 
 _Uses = list[tuple[Reading, Field]]
+_GENERATED = 100  # tools
 
 
 @rule(Category.NAMING, Severity.WARNING, step="use the list's name for it")
@@ -14,7 +15,8 @@ def mixed_parameter_names(corpus: Corpus) -> Iterator[Problem]:
     """One thing has two parameter names in one list.
 
     A model carries a name over from the tool that it called last. The call is then refused, or the
-    value is dropped in silence.
+    value is dropped in silence. It is a hint for a bare `id`, which is often a convention, and in a
+    very long list, whose names are usually those of an API that it was generated from.
 
     Fix: Use one name for it in every tool, and go on accepting the old one for a while.
     """
@@ -33,7 +35,8 @@ def mixed_parameter_names(corpus: Corpus) -> Iterator[Problem]:
             for name in others:
                 if name not in told and _is_one_thing(uses[name], uses[usual], why):
                     told.add(name)
-                    yield _problem(uses[name], uses[usual])
+                    level = Severity.HINT if len(tools) > _GENERATED else None
+                    yield _problem(uses[name], uses[usual], level)
 
 
 def _bare_ids(reads: list[Reading]) -> Iterator[Problem]:
@@ -52,7 +55,7 @@ def _bare_ids(reads: list[Reading]) -> Iterator[Problem]:
             for word in {*read.name[:-1]} & {*words(field.plain)}:
                 bare.setdefault((word,), []).append((read, field))
     for noun in sorted(full.keys() & bare.keys()):
-        yield _problem(bare[noun], full[noun])
+        yield _problem(bare[noun], full[noun], Severity.HINT)
 
 
 def _keys(field: Field) -> Iterator[tuple[str, str]]:
@@ -77,7 +80,7 @@ def _is_one_thing(odd: _Uses, usual: _Uses, why: str) -> bool:
     return set(mine.words) < set(theirs.words) or set(theirs.words) < set(mine.words)
 
 
-def _problem(odd: _Uses, usual: _Uses) -> Problem:
+def _problem(odd: _Uses, usual: _Uses, severity: Severity | None) -> Problem:
     (first, field), name = odd[0], usual[0][1].name
     tools, others = ([read.tool.name for read, _ in uses] for uses in (odd, usual))
     where = f"`{others[0]}` takes" if len(others) == 1 else f"{len(others):,} other tools take"
@@ -89,5 +92,6 @@ def _problem(odd: _Uses, usual: _Uses) -> Problem:
         message=f"It takes `{field.name}` where {where} `{name}`.",
         fix=f"Rename `{field.name}` to `{name}` in {quoted(tools)}, and accept both for a while.",
         step=f"rename `{field.name}` to `{name}`",
+        severity=severity,
         evidence={"used_by": others},
     )
