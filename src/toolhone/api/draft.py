@@ -155,7 +155,7 @@ def _on_a_copy(source: Source, tools: Sequence[ToolSpec]) -> tuple[Source, Path 
 async def _tools_of(source: Source, workdir: Path | None) -> Sequence[ToolSpec]:
     async with open_source(source, workdir=workdir) as opened:
         if tools := [tool for tool in await opened.list_tools() if tool.name]:
-            return tools
+            return source.masked(tools)
     raise no_tools(f"{source.label} has no tools.")
 
 

@@ -236,7 +236,7 @@ def _report(
 def _listed(source: Source, rebuild: Callable[[], None]) -> Sequence[ToolSpec]:
     async def listed() -> Sequence[ToolSpec]:
         async with open_source(source, isolated=True) as opened:  # this process has the old module
-            return await opened.list_tools()
+            return source.masked(await opened.list_tools())
 
     rebuild()
     return run_sync(listed())

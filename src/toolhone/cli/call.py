@@ -42,14 +42,10 @@ def command(
     if len(words) < (1 if server_command else 2):
         raise click.UsageError("Name the source and the tool to call.", click.get_current_context())
     source, name, *pairs = ("", *words) if server_command else words
-    result = call(
-        one_source(source, server_command, env=env, headers=headers, timeout=timeout),
-        name,
-        pairs,
-        overlay,
-    )
+    server = one_source(source, server_command, env=env, headers=headers, timeout=timeout)
+    result = call(server, name, pairs, overlay)
     if output_format == "json":
-        emit_json(call_json(result))
+        emit_json(server.mask(call_json(result)))
     else:
-        emit(call_text(result))
+        emit(server.mask(call_text(result)))
     return int(result.is_error)

@@ -169,6 +169,24 @@ def mask_known(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
+def mask_given(value: T, secrets: Iterable[str]) -> T:
+    """Mask a server's own secrets in what it said, where that is still to be judged or compared.
+
+    A stand-in such as `API_KEY=test` is an ordinary word too, so it goes only from a URL.
+    """
+    given = set(secrets)
+    odd = {secret for secret in given if len(secret) >= 16 or not _is_plain(secret)}
+    odd |= {json.dumps(secret)[1:-1] for secret in odd}
+
+    def in_url(match: re.Match[str]) -> str:
+        return match[1] + MASK if match[0].removeprefix(match[1]) in given else match[0]
+
+    def mask(text: str, name: str) -> str:
+        return _URL_PASSWORD.sub(in_url, mask_known(text, odd))
+
+    return map_text(value, mask) if given else value
+
+
 def mask_secrets(text: str) -> str:
     """Mask what has the shape of a key, or is labelled as one."""
     return _by_look(text)[0]

@@ -200,7 +200,10 @@ class _Gatherer:
         async with open_source(source) as opened:
             tools = await opened.list_tools()
             info = server_info(opened)
-        about = Server(label, info.instructions, info.protocol_version, info.noise)
+        instructions = info.instructions
+        if isinstance(source, Source):
+            tools, instructions = source.masked(tools), source.mask(instructions)
+        about = Server(label, instructions, info.protocol_version, info.noise)
         if not tools and not name:
             fix = "Check its options and credentials; some servers hide their tools without them."
             raise ToolhoneError("NO_TOOLS", f"{label} lists no tools.", fix)

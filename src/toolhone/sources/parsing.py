@@ -4,12 +4,14 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from toolhone.core.errors import ToolhoneError
+from toolhone.core.tools import ToolSpec
 
+T = TypeVar("T")
 Kind = Literal["file", "url", "python", "kit", "scripts", "command"]
 
 FORMS = (
@@ -61,6 +63,19 @@ class Source:
 
             return Address(self.target, self.env, self.headers).label
         return str(self.target)
+
+    def mask(self, said: T, names: Iterable[str] = ()) -> T:
+        """Text or data from it, less the secrets that it was given. Its tools' `names` are none."""
+        from toolhone.core.secrets import mask_given, secrets_given
+
+        words = [self.target] if isinstance(self.target, str) else self.target
+        given = secrets_given({**self.env, **self.headers}, words)
+        return mask_given(said, given.difference(names))
+
+    def masked(self, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+        """Servers put their settings in descriptions and defaults, which are saved and shown."""
+        definitions = self.mask([tool.definition for tool in tools], (tool.name for tool in tools))
+        return [replace(t, definition=d) for t, d in zip(tools, definitions, strict=True)]
 
     def command_line(self, command: str, *words: str) -> str:
         """A toolhone command on this source, to paste. The values of secrets are left out."""
