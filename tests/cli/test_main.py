@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import TOOLHONE, toolhone, toolhone_json
 from toolhone.cli.group import cli
+from toolhone.cli.options import TakesServerCommand
 
 
 def commands(group=cli, path=()):
@@ -16,6 +17,26 @@ def commands(group=cli, path=()):
         yield (*path, name), command
         if isinstance(command, click.Group):
             yield from commands(command, (*path, name))
+
+
+def test_an_option_reads_the_same_in_every_command():
+    # What these write, seed or allow is the command's own, so each says which.
+    own = {"--out", "--apply", "--seed", "--allow-writes"}
+    texts = {}
+    for _, command in commands():
+        for option in (p for p in command.params if isinstance(p, click.Option)):
+            assert option.help, option.opts
+            texts.setdefault(option.opts[0], set()).add(
+                (option.help.partition(" Repeat")[0], option.metavar)
+            )
+    assert {name for name, found in texts.items() if len(found) > 1} == own
+
+
+def test_a_command_that_starts_a_server_can_configure_it():
+    for path, command in commands():
+        if isinstance(command, TakesServerCommand):
+            flags = {flag for option in command.params for flag in option.opts}
+            assert {"--env", "--header", "--timeout"} <= flags, path
 
 
 def test_every_command_has_an_example_in_its_help():

@@ -156,7 +156,7 @@ async def pay(url, **options):
 
 async def test_one_sign_in_is_reused_refreshed_and_can_be_ended(protected, monkeypatch):
     with monkeypatch.context() as terminal:
-        terminal.setattr(oauth, "_has_terminal", lambda: True)
+        terminal.setattr(oauth, "has_terminal", lambda: True)
         assert await pay(protected.url) == "paid"
     modes = [stat.S_IMODE(p.stat().st_mode) for p in (oauth.folder(), *oauth.folder().iterdir())]
     assert modes == [0o700, 0o600]
@@ -174,7 +174,7 @@ async def test_one_sign_in_is_reused_refreshed_and_can_be_ended(protected, monke
 
 
 async def test_a_sign_in_that_has_ended_is_made_again_at_a_terminal(protected, monkeypatch):
-    monkeypatch.setattr(oauth, "_has_terminal", lambda: True)
+    monkeypatch.setattr(oauth, "has_terminal", lambda: True)
     async with connect(protected.url) as tools:
         protected.access.clear()
         protected.refresh.clear()
@@ -182,7 +182,7 @@ async def test_a_sign_in_that_has_ended_is_made_again_at_a_terminal(protected, m
 
 
 async def test_the_users_own_token_is_never_replaced(protected, monkeypatch):
-    monkeypatch.setattr(oauth, "_has_terminal", lambda: True)
+    monkeypatch.setattr(oauth, "has_terminal", lambda: True)
     with pytest.raises(ToolhoneError, match="HTTP 401"):
         await pay(protected.url, headers={"Authorization": "Bearer old-token"})
     assert protected.sign_ins == 0

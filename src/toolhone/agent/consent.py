@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from toolhone.core.effects import only_reads
+from toolhone.core.files import has_terminal
 from toolhone.core.text import printable
 from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper, compact_json
 
@@ -101,7 +102,7 @@ def _refusal(code: str, cause: str) -> ToolResult:
 
 async def at_terminal(question: str) -> str | None:
     """Ask on the terminal. With none, or at the end of its input, nobody answers."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not has_terminal():
         return None
     print(printable(question), end="\n> ", file=sys.stderr, flush=True)
     line: Future[bytes] = Future()

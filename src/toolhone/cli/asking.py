@@ -21,12 +21,11 @@ def asking_options(command: Callable[..., int]) -> Callable[..., int]:
 
     @options.model_options
     @click.option("--brief", is_flag=True, help="Print the questions, for an agent to answer.")
-    @click.option(
+    @options.repeatable(
         "--replies",
         type=options.PATH,
-        multiple=True,
         metavar="FILE",
-        help="Take the agent's answers to the brief; `-` is stdin. Repeatable.",
+        help="Take the agent's answers to the brief; `-` is stdin.",
     )
     @click.option(
         "--allow-writes",

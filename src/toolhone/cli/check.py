@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolhone.cli import options
-from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, wants_colour
 
 if TYPE_CHECKING:
@@ -19,24 +18,23 @@ if TYPE_CHECKING:
 @options.format_option("markdown", "sarif", "github")
 @options.detail_option
 @options.fail_on_option
-@click.option(
+@options.repeatable(
     "--target",
     "targets",
-    multiple=True,
     metavar="NAME",
     help="Make its refusals errors: openai, anthropic, gemini, bedrock, claude-code, cursor, "
-    "vscode, chatgpt or agentskills. Repeatable.",
+    "vscode, chatgpt or agentskills.",
 )
-@click.option("--select", multiple=True, metavar="RULE", help="Run only these rules or categories.")
-@click.option("--ignore", multiple=True, metavar="RULE", help="Skip these rules or categories.")
-@click.option("--only", multiple=True, metavar="SUBJECT", help="Report only this tool or skill.")
+@options.select_option
+@options.ignore_option
+@options.only_option
 @click.option("--baseline", type=options.PATH, metavar="FILE", help="Report only what is new.")
 @click.option("--update-baseline", is_flag=True, help="Record today's findings in the baseline.")
 @click.option("--require-review", is_flag=True, help="Fail where the stored review is out of date.")
 @click.option("--init-budget", is_flag=True, help="Write token ceilings to the configuration.")
 @click.option("--save", type=options.PATH, metavar="FILE", help="Keep the tools for offline use.")
 @options.overlay_option
-@input_options
+@options.input_options
 def command(
     inputs: "Inputs", output_format: str, detail: str, init_budget: bool, **chosen: Any
 ) -> int:

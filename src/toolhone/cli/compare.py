@@ -1,5 +1,3 @@
-"""`toolhone compare`."""
-
 from pathlib import Path
 
 import click
@@ -12,7 +10,7 @@ from toolhone.cli.output import emit, emit_json, say, wants_colour
 @click.argument("dir_a", type=options.PATH)
 @click.argument("dir_b", type=options.PATH)
 @click.option("--fail-on-worse", is_flag=True, help="Exit 1 if B is worse, or trials are missing.")
-@click.option("--out", type=options.PATH, metavar="FILE.html", help="Also write a page.")
+@click.option("--out", type=options.PATH, metavar="FILE", help="Also write an HTML page.")
 @options.format_option()
 def command(
     dir_a: Path, dir_b: Path, fail_on_worse: bool, out: Path | None, output_format: str

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 import click
 
 from toolhone.cli import options
-from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, wants_colour
 
 if TYPE_CHECKING:
@@ -15,8 +14,8 @@ if TYPE_CHECKING:
 @options.format_option("markdown", "sarif", "github")
 @options.detail_option
 @options.fail_on_option
-@click.option("--ignore", multiple=True, metavar="RULE", help="Skip these rules or categories.")
-@input_options
+@options.ignore_option
+@options.input_options
 def command(
     inputs: "Inputs", output_format: str, detail: str, fail_on: str | None, ignore: tuple[str, ...]
 ) -> int:

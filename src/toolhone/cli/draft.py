@@ -1,5 +1,3 @@
-"""`toolhone draft`."""
-
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +6,6 @@ import click
 
 from toolhone.cli import options
 from toolhone.cli.asking import asking_options, chosen_parts, emit_briefs, part_option
-from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, progress, say
 from toolhone.core.asking import Asking
 from toolhone.core.errors import ToolhoneError
@@ -37,15 +34,10 @@ if TYPE_CHECKING:
     metavar="PATH",
     help="Make one task of a failed run, up to its decision point.",
 )
-@click.option("--run", metavar="NAME", help="Which run.  [default: the first that failed]")
-@click.option(
-    "--step",
-    type=options.COUNT,
-    metavar="N",
-    help="The decision point.  [default: the step that blame names]",
-)
+@options.run_option
+@options.step_option
 @options.format_option()
-@input_options
+@options.input_options
 def command(
     inputs: "Inputs",
     out: Path | None,
@@ -53,7 +45,7 @@ def command(
     part: int | None,
     per_tool: int,
     from_trace: Path | None,
-    run: str | None,
+    run_name: str | None,
     step: int | None,
     output_format: str,
 ) -> int:
@@ -61,6 +53,7 @@ def command(
 
     With none of --model, --brief and --replies, it is a skeleton to fill in. SOURCE is a file of
     definitions, a folder of skills, a URL, file.py:object, kit:NAME, or a command after `--`.
+    --from-trace takes the first run that failed and the step that is blamed, unless you name them.
 
     \b
     Example:
@@ -73,7 +66,7 @@ def command(
     if out and out.is_file():
         message = f"{out} exists, and was not changed."
         raise ToolhoneError("FILE_EXISTS", message, "Name a new file, or remove that one first.")
-    if (run or step) and not from_trace:
+    if (run_name or step) and not from_trace:
         raise click.UsageError("--run and --step go with --from-trace.")
     if part and not asking.brief:
         raise click.UsageError("--part goes with --brief. Give all the replies together.")
@@ -83,7 +76,7 @@ def command(
     with diverted_stdout():  # what the tools print is no part of the suite
         if from_trace:
             source = inputs.only_source(config) if inputs.sources or inputs.connect else None
-            draft = draft_from_trace(from_trace, run, step, source, folder)
+            draft = draft_from_trace(from_trace, run_name, step, source, folder)
         else:
             drafting = Drafting(inputs.only_source(config), folder, per_tool)
             if asking.model or asking.replies:

@@ -1,5 +1,3 @@
-"""`toolhone eval`."""
-
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,27 +23,18 @@ if TYPE_CHECKING:
 @options.suite_options
 @options.request_options
 @options.placement_option
-@click.option("--task", "tasks", multiple=True, metavar="ID", help="Run this task. Repeatable.")
-@click.option(
-    "--skill",
-    "skills",
-    type=options.PATH,
-    multiple=True,
-    help="Use this skill in place of the suite's. Repeatable.",
-)
+@options.repeatable("--task", "tasks", metavar="ID", help="Only this task.")
+@options.skill_option
 @click.option("--without-skills", is_flag=True, help="Also run without the skills, and compare.")
 @options.overlay_option
-@click.option("--dry-run", is_flag=True, help="Check the suite and estimate tokens. Call no model.")
+@options.dry_run_option
 @click.option(
     "--min-pass",
     type=click.FloatRange(0, 1),
     metavar="RATE",
     help="Exit 1 below this pass rate, from 0 to 1, or if a trial has no grade.",
 )
-@click.option(
-    "--max-tokens", type=options.COUNT, metavar="N", help="Start no trial after this many."
-)
-@click.option("--seed", type=int, metavar="N", help="Of the first trial. Later ones count up.")
+@click.option("--seed", type=int, metavar="N", help="The first trial's seed. Later ones count up.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 @options.connection_options
 @options.format_option("junit")
@@ -71,6 +60,7 @@ def command(
     """Measure how often an agent succeeds on a suite.
 
     Tools that are marked read-only really run. Others need --allow-writes or a yes.
+    --tools and --skill replace the suite's own. --dry-run checks the suite and estimates tokens.
 
     \b
     Example:
@@ -187,6 +177,6 @@ def _nothing_graded(plan: "Plan", results: "EvalResults") -> ToolhoneError:
 
 def _emit_json(document: dict[str, Any], error: ToolhoneError | None) -> int:
     if error:
-        document["error"] = {"code": error.code, "message": error.message, "fix": error.fix}
+        document["error"] = error.to_json()
     emit_json(document)
     return 2 if error else 0

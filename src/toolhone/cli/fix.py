@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 import click
 
 from toolhone.cli import options
-from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, say
+from toolhone.core.files import has_terminal
 from toolhone.core.text import printable
 
 if TYPE_CHECKING:
@@ -16,17 +16,15 @@ if TYPE_CHECKING:
 @click.command("fix", cls=options.TakesServerCommand)
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @click.option("--apply", is_flag=True, help="Write the patch, and prove it on the server.")
-@click.option(
-    "--overlay", type=options.PATH, metavar="FILE", help="Also make this overlay's edits."
-)
+@options.overlay_option
 @click.option("--build", default="", metavar="COMMAND", help="Run this before each start.")
 @click.option("--unsafe", is_flag=True, help="Also narrow inputs beyond what the text promises.")
-@click.option("--yes", is_flag=True, help="Write a review's edits without asking.")
-@click.option("--select", multiple=True, metavar="RULE", help="Use only these rules or categories.")
-@click.option("--ignore", multiple=True, metavar="RULE", help="Skip these rules or categories.")
-@click.option("--only", multiple=True, metavar="SUBJECT", help="Fix only this tool or skill.")
+@click.option("--yes", "-y", is_flag=True, help="Write a review's edits without asking.")
+@options.select_option
+@options.ignore_option
+@options.only_option
 @options.format_option()
-@input_options
+@options.input_options
 def command(
     inputs: "Inputs",
     apply: bool,
@@ -52,7 +50,7 @@ def command(
     from toolhone.report.fix import summary
 
     def approve(change: "Change") -> bool:
-        if yes or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        if yes or not has_terminal():
             return yes
         say(f"A model proposes: {change.instruction}")
         return click.confirm("Write it?", err=True)

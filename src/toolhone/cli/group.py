@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -135,8 +136,8 @@ def _explained(error: Exception) -> ToolhoneError:
 
 def _fail(error: ToolhoneError, args: list[str]) -> int:
     own = args[: args.index("--")] if "--" in args else args
-    if "--format=json" in own or ("--format", "json") in zip(own, own[1:], strict=False):  # noqa: RUF007
-        emit_json({"error": {"code": error.code, "message": error.message, "fix": error.fix}})
+    if "--format=json" in own or ("--format", "json") in pairwise(own):
+        emit_json({"error": error.to_json()})
     else:
         say(f"error: {error.message}\n{error.fix}")
     return 2

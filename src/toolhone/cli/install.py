@@ -1,5 +1,3 @@
-"""`toolhone install`."""
-
 import os
 import re
 from importlib.resources import files

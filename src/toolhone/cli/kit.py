@@ -10,7 +10,12 @@ from toolhone.core.errors import ToolhoneError
 
 
 @click.command("kit", context_settings={"allow_interspersed_args": False})
-@click.option("--root", type=options.PATH, help="The kit's folder.  [default: the working folder]")
+@click.option(
+    "--root",
+    type=options.PATH,
+    metavar="DIR",
+    help="The kit's folder.  [default: the working folder]",
+)
 @options.format_option()
 @click.argument("name", required=False, metavar="[KIT[?OPTION=VALUE]]")
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[TOOL] [ARGS]...")

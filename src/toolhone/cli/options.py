@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial, wraps
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,8 +13,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
 COUNT = click.IntRange(1)
+SECONDS = click.FloatRange(0, min_open=True)
 
-ALLOW_WRITES = "Let tools that are not marked read-only really run, without asking."
 _MODELS = (
     "local, local:REPO_OR_FILE, agent:NAME (codex, claude, opencode, acp:COMMAND), or "
     "PROVIDER:NAME (openai, anthropic, gemini, openrouter, deepseek, ollama)."
@@ -65,6 +66,10 @@ def _headers(ctx: click.Context, _: click.Parameter, given: tuple[str, ...]) -> 
     return {name.strip(): value.strip() for name, _, value in parts}
 
 
+def repeatable(*names: str, help: str, **attributes: Any) -> Callable[[F], F]:
+    return click.option(*names, multiple=True, help=f"{help} Repeatable.", **attributes)
+
+
 def format_option(*more: str) -> Callable[[F], F]:
     """`--format text|json|...`, given as `output_format`."""
     choices = click.Choice(["text", "json", *more])
@@ -77,7 +82,7 @@ detail_option = click.option(
     "--detail",
     type=click.Choice(["concise", "detailed"]),
     default="concise",
-    help="`detailed` also shows hints, and every finding in full.",
+    help="`detailed` leaves nothing out, hints included.",
 )
 fail_on_option = click.option(
     "--fail-on",
@@ -85,7 +90,37 @@ fail_on_option = click.option(
     help="The least severity that exits 1.  [default: error]",
 )
 overlay_option = click.option(
-    "--overlay", type=PATH, metavar="FILE", help="See the tools through this overlay."
+    "--overlay", type=PATH, metavar="FILE", help="Use the tools as this overlay edits them."
+)
+select_option = repeatable("--select", metavar="RULE", help="Use only this rule or category.")
+ignore_option = repeatable("--ignore", metavar="RULE", help="Skip this rule or category.")
+only_option = repeatable("--only", metavar="NAME", help="Only this tool or skill; takes `get_*`.")
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Say what would be run. Call no tool or model."
+)
+skill_option = repeatable(
+    "--skill", "skills", type=PATH, help="Give the agent this skill, or folder of skills."
+)
+tools_option = partial(
+    click.option,
+    "--tools",
+    metavar="SOURCE",
+    help="The agent's tools: a file of definitions, a URL, file.py:object or kit:NAME.",
+)
+allow_writes_option = partial(
+    click.option,
+    "--allow-writes",
+    is_flag=True,
+    help="Let tools that are not marked read-only really run, without asking.",
+)
+max_tokens_option = click.option(
+    "--max-tokens", type=COUNT, metavar="N", help="The token budget of the whole command."
+)
+run_option = click.option(
+    "--run", "run_name", metavar="NAME", help="One run of the logs: its name, or its task's id."
+)
+step_option = click.option(
+    "--step", type=COUNT, metavar="N", help="One step of the run, as `trace show` numbers them."
 )
 placement_option = click.option(
     "--skill-placement",
@@ -105,24 +140,22 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 connection_options = together(
-    click.option(
+    repeatable(
         "--env",
-        multiple=True,
         metavar="NAME[=VALUE]",
         callback=_variables,
-        help="Give a started server this variable; with no value, your own. Repeatable.",
+        help="Give a started server this variable; with no value, your own.",
     ),
-    click.option(
+    repeatable(
         "--header",
         "headers",
-        multiple=True,
         metavar="'NAME: VALUE'",
         callback=_headers,
-        help="Send this to an HTTP server. Repeatable.",
+        help="Send this to an HTTP server.",
     ),
     click.option(
         "--timeout",
-        type=click.FloatRange(0, min_open=True),
+        type=SECONDS,
         metavar="SECONDS",
         help="How long to wait for a server.  [default: 30]",
     ),
@@ -160,11 +193,39 @@ suite_options = together(
         metavar="N",
         help="Runs of each task.  [default: 1]",
     ),
-    click.option(
-        "--tag", "tags", multiple=True, metavar="TAG", help="Use these tasks. Repeatable."
-    ),
-    click.option("--tools", metavar="SOURCE", help="Use these tools in place of the suite's."),
-    click.option("--allow-writes", is_flag=True, help=ALLOW_WRITES),
+    repeatable("--tag", "tags", metavar="TAG", help="Only the tasks with this tag."),
+    tools_option(),
+    allow_writes_option(),
     click.option("--judge", metavar="MODEL", help="Grades rubrics.  [default: the agent's model]"),
+    max_tokens_option,
     click.option("--concurrency", type=COUNT, metavar="N", help="Trials at once."),
 )
+
+
+def input_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Put it last, on a `TakesServerCommand`. It takes in any `sources` and `--overlay`."""
+
+    @wraps(command)
+    def with_inputs(**given: Any) -> int:
+        from toolhone.sources.gather import Inputs
+
+        sources = [*given.pop("sources", ()), *filter(None, [given.pop("server_command")])]
+        names = ("connect", "env", "headers", "timeout", "config", "overlay", "source_dir")
+        inputs = Inputs(sources, **{name: given.pop(name) for name in names if name in given})
+        return command(inputs=inputs, **given)
+
+    return together(
+        click.option(
+            "--connect",
+            is_flag=True,
+            help="Start the server that the configuration names, or those of a client's file.",
+        ),
+        click.option("--config", type=PATH, metavar="FILE", help="Use this configuration."),
+        click.option(
+            "--source-dir",
+            type=click.Path(exists=True, file_okay=False, path_type=Path),
+            metavar="DIR",
+            help="Where the server's source is.  [default: the working folder]",
+        ),
+        connection_options,
+    )(with_inputs)

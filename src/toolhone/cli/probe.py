@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolhone.cli import options
-from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, progress, wants_colour
 
 if TYPE_CHECKING:
@@ -12,21 +11,18 @@ if TYPE_CHECKING:
 
 @click.command("probe", cls=options.TakesServerCommand)
 @click.argument("sources", nargs=-1, metavar="[SOURCE]")
-@click.option(
-    "--allow",
-    multiple=True,
-    metavar="NAME",
-    help="Also call this tool, though it is not marked read-only. Repeatable; takes patterns.",
+@options.repeatable(
+    "--allow", metavar="NAME", help="Also call this tool, though it may write; takes `get_*`."
 )
-@click.option("--only", multiple=True, metavar="NAME", help="Probe only this tool. Repeatable.")
+@options.only_option
 @click.option("--samples", type=options.PATH, metavar="FILE", help="Valid arguments to start from.")
-@click.option("--dry-run", is_flag=True, help="List the calls, and make none.")
-@click.option("--ignore", multiple=True, metavar="RULE", help="Leave out a rule or a category.")
+@options.dry_run_option
+@options.ignore_option
 @options.overlay_option
 @options.format_option("markdown", "sarif", "github")
 @options.detail_option
 @options.fail_on_option
-@input_options
+@options.input_options
 def command(
     inputs: "Inputs",
     ignore: tuple[str, ...],

@@ -1,5 +1,3 @@
-"""`toolhone review`."""
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,7 +5,6 @@ import click
 
 from toolhone.cli import options
 from toolhone.cli.asking import asking_options, chosen_parts, emit_briefs, nobody_asked, part_option
-from toolhone.cli.inputs import input_options
 from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
 from toolhone.core.asking import Asking
 from toolhone.core.text import plural, printable
@@ -24,7 +21,7 @@ _SOURCE = ("sources", "connect", "config", "source_dir", "env", "headers", "time
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @asking_options
 @part_option
-@click.option("--only", multiple=True, metavar="SUBJECT", help="Review only this tool or skill.")
+@options.only_option
 @click.option("--again", is_flag=True, help="Also ask about what has not changed.")
 @click.option(
     "--probed",
@@ -34,7 +31,7 @@ _SOURCE = ("sources", "connect", "config", "source_dir", "env", "headers", "time
 )
 @options.format_option()
 @options.overlay_option
-@input_options
+@options.input_options
 def command(
     inputs: "Inputs",
     asking: Asking,

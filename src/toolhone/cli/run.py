@@ -17,14 +17,8 @@ if TYPE_CHECKING:
 
 @click.command("run", cls=options.TakesServerCommand)
 @click.argument("task")
-@click.option("--tools", multiple=True, metavar="SOURCE", help="A URL, file.py:object or kit:NAME.")
-@click.option(
-    "--skill",
-    "skills",
-    type=options.PATH,
-    multiple=True,
-    help="A skill to follow, or a folder of skills for the model to choose from. Repeatable.",
-)
+@options.tools_option(multiple=True)
+@options.skill_option
 @options.model_options
 @options.request_options
 @options.placement_option
@@ -34,20 +28,15 @@ if TYPE_CHECKING:
 @click.option(
     "--max-steps", type=options.COUNT, metavar="N", help="The most model calls.  [default: 30]"
 )
-@click.option(
-    "--max-tokens", type=options.COUNT, metavar="N", help="The token budget of the whole run."
-)
-@click.option(
-    "--max-seconds", type=click.FloatRange(0, min_open=True), metavar="S", help="The time limit."
-)
-@click.option("--allow-writes", "--yes", "-y", is_flag=True, help=options.ALLOW_WRITES)
+@options.max_tokens_option
+@click.option("--max-seconds", type=options.SECONDS, metavar="SECONDS", help="The time limit.")
+@options.allow_writes_option("--yes", "-y")
 @click.option("--ask-user", is_flag=True, help="Give the model an `ask_user` tool.")
-@click.option(
+@options.repeatable(
     "--answer",
     "answers",
-    multiple=True,
     metavar="TEXT",
-    help="Answer the next question or confirmation. Repeatable; implies --ask-user.",
+    help="Answer the next question or confirmation; implies --ask-user.",
 )
 @click.option("--spawn", is_flag=True, help="Let the agent hand tasks to sub-agents.")
 @click.option(

@@ -1,7 +1,6 @@
 """What `eval` and `tune` share: their options as one `Settings`, and asking for consent."""
 
 import functools
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolhone.cli.output import say
+from toolhone.core.files import has_terminal
 
 if TYPE_CHECKING:
     from toolhone.evals.plan import Plan
@@ -49,7 +49,7 @@ def with_consent(plan: "Plan") -> "Plan":
     from toolhone.core.text import listing
 
     needed = plan.writes.needed
-    if needed and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+    if needed and has_terminal():
         say(f"The tasks need {listing(needed, most=len(needed))}, which may change real data.")
         if click.confirm("Let the model call them in this run?", err=True):
             consent = plan.settings.consent.to(needed)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolhone.cli import options
-from toolhone.cli.asking import asking_options
+from toolhone.cli.asking import asking_options, emit_briefs
 from toolhone.cli.output import emit, emit_json, progress, say, wants_colour
 from toolhone.core.asking import Asking
 from toolhone.core.errors import ToolhoneError
@@ -70,12 +70,10 @@ _reading = options.together(
     click.option("--no-follow", is_flag=True, help="Do not follow sub-agents and continuations."),
 )
 _filter_options = options.together(
-    click.option("--tool", "tools", multiple=True, metavar="NAME", help="Only this tool or glob."),
-    click.option(
-        "--server", "servers", multiple=True, metavar="NAME", help="Only this MCP server."
-    ),
+    options.repeatable("--tool", "tools", metavar="NAME", help="Only this tool; takes `get_*`."),
+    options.repeatable("--server", "servers", metavar="NAME", help="Only this MCP server."),
     click.option("--since", metavar="DATE", callback=_moment, help="From this day or time (UTC)."),
-    click.option("--until", metavar="DATE", callback=_moment, help="Up to and with this day."),
+    click.option("--until", metavar="DATE", callback=_moment, help="To the end of this day."),
     click.option("--outcome", type=click.Choice(["pass", "fail", "error"]), help="Only such runs."),
 )
 
@@ -93,29 +91,31 @@ def _filters(command: Callable[..., int]) -> Callable[..., int]:
     return _filter_options(gathered)
 
 
-_definitions = click.option(
-    "--tools", "sources", multiple=True, metavar="SOURCE", help="The tools that the agent had."
-)
-_run = click.option("--run", "name", metavar="NAME", help="One run: its name, or its task's id.")
-_detail = click.option(
-    "--detail",
-    type=click.Choice(["concise", "detailed"]),
-    default="concise",
-    help="`detailed` leaves nothing out.",
-)
+def _offered_tools(command: Callable[..., int]) -> Callable[..., int]:
+    """The options that name the tools which the agent had, given as their list, `offered`."""
+
+    @options.tools_option("sources", multiple=True)
+    @options.connection_options
+    @wraps(command)
+    def gathered(**given: Any) -> int:
+        named = [*given.pop("sources"), *filter(None, [given.pop("server_command")])]
+        connection = {name: given.pop(name) for name in ("env", "headers", "timeout")}
+        offered = [tool for source in named for tool in _list_tools(source, **connection)]
+        return command(offered=offered, **given)
+
+    return gathered
 
 
 @command.command(cls=options.TakesServerCommand)
 @_reading
 @_filters
-@_definitions
-@_detail
+@_offered_tools
+@options.detail_option
 @options.format_option()
 def stats(
     paths: Sequence[Path],
     no_follow: bool,
-    sources: Sequence[str],
-    server_command: list[str],
+    offered: list["ToolSpec"],
     detail: str,
     output_format: str,
     filters: "Filters",
@@ -129,7 +129,6 @@ def stats(
     from toolhone.report.trace_stats import stats_json, stats_lines
     from toolhone.trace.stats import Stats
 
-    offered = _tools(sources, server_command)
     with _transcripts(paths, no_follow) as transcripts:
         found = Stats(transcripts, filters, offered)
         found.count(transcripts)
@@ -144,19 +143,19 @@ def stats(
 
 @command.command()
 @_reading
-@_run
-@click.option("--step", type=click.IntRange(1), metavar="N", help="Show what the model saw there.")
-@_detail
+@options.run_option
+@options.step_option
+@options.detail_option
 @options.format_option()
 def show(
     paths: Sequence[Path],
     no_follow: bool,
-    name: str | None,
+    run_name: str | None,
     step: int | None,
     detail: str,
     output_format: str,
 ) -> int:
-    """Show one run as a tree of cause and effect.
+    """Show one run as a tree of cause and effect. With --step, what the model saw there.
 
     \b
     Example:
@@ -167,7 +166,7 @@ def show(
     from toolhone.trace.outline import outline
     from toolhone.trace.select import pick
 
-    run = pick(_runs(paths, no_follow), name)
+    run = pick(_runs(paths, no_follow), run_name)
     style = {"detailed": detail == "detailed", "colour": wants_colour()}
     if output_format == "json":
         emit_json(trace_show.prompt_json(run, step) if step else trace_show.run_json(run))
@@ -180,7 +179,7 @@ def show(
         emit("\n".join(lines))
     else:
         tree = trace_show.Tree(**style).lines(outline(run.events))
-        chosen = ["--run", run.name] if name else []
+        chosen = ["--run", run.name] if run_name else []
         then = [] if run.outcome == "pass" else [_next("blame", paths, *chosen)]
         emit("\n".join([trace_show.title(run), "", *tree, "", *then]))
     return 0
@@ -188,19 +187,18 @@ def show(
 
 @command.command(cls=options.TakesServerCommand)
 @_reading
-@_run
-@click.option("--passing", type=options.PATH, multiple=True, help="A good run of the same task.")
-@_definitions
+@options.run_option
+@options.repeatable("--passing", type=options.PATH, help="A good run of the same task.")
+@_offered_tools
 @asking_options
-@_detail
+@options.detail_option
 @options.format_option()
 def blame(
     paths: Sequence[Path],
     no_follow: bool,
-    name: str | None,
+    run_name: str | None,
     passing: Sequence[Path],
-    sources: Sequence[str],
-    server_command: list[str],
+    offered: list["ToolSpec"],
     asking: Asking,
     detail: str,
     output_format: str,
@@ -219,11 +217,11 @@ def blame(
     from toolhone.trace.blame import suspects_of
     from toolhone.trace.select import masked_cases
 
-    if asking.model and not (paths or name):
+    if asking.model and not (paths or run_name):
         raise click.UsageError("--model sends runs to that model. Choose them: give PATH or --run.")
     runs, good = _runs(paths, no_follow), _runs(passing, no_follow) if passing else []
-    chosen, cases = masked_cases(runs, name, _tools(sources, server_command), good)
-    again = ["--run", name] if name else []
+    chosen, cases = masked_cases(runs, run_name, offered, good)
+    again = ["--run", run_name] if run_name else []
     if asking.brief and cases:
         _brief(cases, output_format, _next("blame", paths, *again, "--replies", "FILE"))
         return 0
@@ -253,7 +251,7 @@ def _brief(cases: Mapping[str, "Case"], output_format: str, then: str) -> None:
     from toolhone.trace.judge import brief_for
 
     if output_format == "json":
-        emit_json({"brief": brief_for(cases).text})
+        emit_briefs({1: brief_for(cases)}, output_format)
     else:
         emit(brief_for(cases).text)
         say(then)
@@ -288,10 +286,16 @@ def _judged(asking: Asking, cases: Mapping[str, "Case"]) -> tuple[dict[str, "Fac
 
 @command.command(cls=options.TakesServerCommand)
 @_reading
-@click.option("--out", type=options.PATH, default="trace.html", show_default=True, help="The page.")
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="FILE",
+    default="trace.html",
+    help="The HTML page.  [default: trace.html]",
+)
 @click.option("--redact", is_flag=True, help="Mask e-mail addresses, as well as secrets.")
 @_filters
-@_definitions
+@_offered_tools
 @asking_options
 @options.format_option()
 def view(
@@ -299,8 +303,7 @@ def view(
     no_follow: bool,
     out: Path,
     redact: bool,
-    sources: Sequence[str],
-    server_command: list[str],
+    offered: list["ToolSpec"],
     asking: Asking,
     output_format: str,
     filters: "Filters",
@@ -325,7 +328,6 @@ def view(
 
     if asking.model and not paths:
         raise click.UsageError("--model sends runs to that model. Choose them: give PATH.")
-    offered = _tools(sources, server_command)
     with _transcripts(paths, no_follow) as transcripts:
         found = Stats(transcripts, filters, offered)
         listed = write_view(out, found, judge, redacted=redact)
@@ -382,18 +384,18 @@ def _runs(paths: Sequence[Path], no_follow: bool) -> list["Run"]:
     return runs
 
 
-def _tools(sources: Sequence[str], server_command: list[str]) -> list["ToolSpec"]:
-    if not sources and not server_command:
-        return []
+def _list_tools(
+    source: str | list[str], env: dict[str, str], headers: dict[str, str], timeout: float | None
+) -> Sequence["ToolSpec"]:
     from toolhone.core.aio import run_sync
     from toolhone.sources import open_source, parse_source
 
-    async def listed(source: str | list[str]) -> Sequence["ToolSpec"]:
-        async with open_source(parse_source(source)) as opened:
+    async def listed() -> Sequence["ToolSpec"]:
+        parsed = parse_source(source, env=env, headers=headers, timeout=timeout)
+        async with open_source(parsed) as opened:
             return await opened.list_tools()
 
-    named: list[str | list[str]] = [*sources, *filter(None, [server_command])]
-    return [tool for source in named for tool in run_sync(listed(source))]
+    return run_sync(listed())
 
 
 def _can_be_replayed(run: "Run", number: int) -> bool:

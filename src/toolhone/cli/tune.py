@@ -1,5 +1,3 @@
-"""`toolhone tune`."""
-
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,14 +22,13 @@ if TYPE_CHECKING:
 @click.option(
     "--apply", is_flag=True, help="Write the edits to the skills, if the test shows a gain."
 )
-@click.option("--seed", type=int, default=0, metavar="N", help="Of the split.  [default: 0]")
+@click.option("--seed", type=int, default=0, metavar="N", help="The split's seed.  [default: 0]")
 @click.option(
     "--max-trials",
     type=options.COUNT,
     metavar="N",
     help="The budget in trials.  [default: about 160, and the test]",
 )
-@click.option("--max-tokens", type=options.COUNT, metavar="N", help="The budget in tokens.")
 @click.option(
     "--max-growth",
     type=click.IntRange(0),

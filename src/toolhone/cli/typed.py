@@ -18,7 +18,7 @@ def as_typed(names: Container[str]) -> list[str]:
         if name not in names or context.get_parameter_source(name) != ParameterSource.COMMANDLINE:
             continue
         given = context.params[name]
-        flag = option.opts[:1] * isinstance(option, click.Option)
+        flag = option.opts[:1] if isinstance(option, click.Option) else []
         if isinstance(given, dict):
             words += secrets_by_name(**{"env": (), "headers": (), name: given})
             continue

@@ -6,7 +6,6 @@ running toolhone, whose reply comes back in a file, or it is sent to a model.
 
 import hashlib
 import re
-import sys
 import unicodedata
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from typing import Any, Protocol
 
 from toolhone.core.documents import parse_documents
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import decode, read_text, too_large
+from toolhone.core.files import read_stdin, read_text
 from toolhone.core.parameters import Schema
 from toolhone.core.text import printable
 
@@ -160,7 +159,4 @@ def _values(reply: str, name: str, key: str) -> Iterator[Any]:
 def _reply_in(path: Path) -> tuple[str, str]:
     if str(path) != "-":
         return read_text(path, MAX_REPLY_BYTES), str(path)
-    data = sys.stdin.buffer.read(MAX_REPLY_BYTES + 1)
-    if len(data) > MAX_REPLY_BYTES:
-        raise too_large("stdin", MAX_REPLY_BYTES)
-    return decode(data, "stdin"), "stdin"
+    return read_stdin(MAX_REPLY_BYTES), "stdin"

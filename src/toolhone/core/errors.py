@@ -16,6 +16,9 @@ class ToolhoneError(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.fix}"
 
+    def to_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message, "fix": self.fix}
+
 
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:

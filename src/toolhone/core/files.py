@@ -3,6 +3,7 @@
 import codecs
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -84,6 +85,17 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     return decode(read_bytes(path, limit), str(path))
+
+
+def read_stdin(limit: int = MAX_BYTES) -> str:
+    if len(data := sys.stdin.buffer.read(limit + 1)) > limit:
+        raise too_large("stdin", limit)
+    return decode(data, "stdin")
+
+
+def has_terminal() -> bool:
+    """Whether a person can be asked."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
 def too_large(name: str, limit: int) -> ToolhoneError:

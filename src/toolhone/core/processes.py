@@ -203,7 +203,7 @@ async def _is_set_within(event: asyncio.Event, seconds: float | None) -> bool:
 
 
 def _resolved(command: Command) -> list[str]:
-    program, *arguments = map(os.fspath, command)
+    program, *arguments = [os.fspath(word) for word in command]
     if sys.platform == "win32":  # npx is npx.cmd there
         program = shutil.which(program) or program
     return [program, *arguments]

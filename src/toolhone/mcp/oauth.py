@@ -2,7 +2,6 @@
 
 import shlex
 import shutil
-import sys
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import httpx2
 from mcp.client import oauth
 
 from toolhone.core.errors import ToolhoneError
+from toolhone.core.files import has_terminal
 from toolhone.core.text import printable
 from toolhone.mcp.address import Address
 from toolhone.mcp.link import LinkError
@@ -52,7 +52,7 @@ class Account:
 
     async def sign_in(self) -> bool:
         """False where that would not help, or nobody is there to do it."""
-        if not (self._is_wanted and _has_terminal()):
+        if not (self._is_wanted and has_terminal()):
             return False
         self._is_wanted = False
         try:
@@ -91,7 +91,3 @@ class Account:
             f"to sign in; later commands need no terminal. {_SEND_TOKEN.replace('Send', 'Or send')}"
         )
         return LinkError("SERVER_REFUSED", what, fix, 401)
-
-
-def _has_terminal() -> bool:
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))

@@ -1,7 +1,6 @@
 """Put the files that the user named, and those found in folders, into a corpus. Nothing is run."""
 
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +10,7 @@ from toolhone.checks.selection import matches
 from toolhone.core.clients import ConfiguredServer, configured_servers, is_client_file
 from toolhone.core.documents import parse_documents
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import MAX_BYTES, decode, read_text, too_large
+from toolhone.core.files import read_stdin, read_text
 from toolhone.core.skills import is_skill_file, read_skill
 from toolhone.core.toolfiles import tools_if_any, tools_of
 from toolhone.core.walk import identity, walk
@@ -40,10 +39,7 @@ class FileReader:
                 self._note_unread(file, error if file.exists() else _broken_link(file))
 
     def add_stdin(self) -> None:
-        data = sys.stdin.buffer.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise too_large("stdin", MAX_BYTES)
-        self._add_data(decode(data, "stdin"), Path("stdin"))
+        self._add_data(read_stdin(), Path("stdin"))
 
     def _add_found(self, path: Path) -> None:
         if self._is_excluded(path):
