@@ -11,13 +11,19 @@ from toolhone.checks.corpus import Corpus
 from toolhone.checks.counting import count_ahead
 from toolhone.checks.engine import PROBE_RULES, audit
 from toolhone.checks.report import CheckReport
-from toolhone.checks.selection import Selection, is_about, matches, select_from, split
+from toolhone.checks.selection import (
+    Selection,
+    is_about,
+    require_matches,
+    select_from,
+    split,
+)
 from toolhone.core.config import load_config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import require_replaceable, write_atomic
 from toolhone.core.findings import Severity
 from toolhone.core.rule import load_rules, rule_ids
-from toolhone.core.text import did_you_mean, listing, plural
+from toolhone.core.text import listing, plural
 from toolhone.sources.gather import Gathered, Inputs, gather, unplaced
 
 if TYPE_CHECKING:
@@ -121,7 +127,7 @@ def run_check(inputs: Inputs, options: CheckOptions) -> tuple[CheckReport, Gathe
         extra = {"review": repeated.summary} if repeated.summary else {}
         findings = repeated.findings
         report = replace(report, notes=[*report.notes, *repeated.notes], extra=extra)
-    kept = [f for f in findings if not any(entry.covers(f) for entry in selection.suppressions)]
+    kept = selection.unsuppressed(findings)
     notes = [*report.notes, *unplaced(kept, corpus.tools, inputs)]
     report = replace(report, findings=kept, suppressed=len(findings) - len(kept), notes=notes)
     if options.baseline:
@@ -183,12 +189,7 @@ def _narrowed(report: CheckReport, only: Sequence[str]) -> CheckReport:
         return report
     names = {*report.corpus.tool_names, *(skill.name for skill in report.skills)}
     names |= {*map(str, report.corpus.instructions), *(found.subject for found in report.findings)}
-    for pattern in only:
-        if not any(matches(name, [pattern]) for name in names):
-            message = f"No tool, skill or file is called `{pattern}`.{did_you_mean(pattern, names)}"
-            raise ToolhoneError(
-                "USAGE", message, "Give --only a name, or a pattern such as 'get_*'."
-            )
+    require_matches(only, names, "tool, skill or file")
     return replace(report, findings=[found for found in report.findings if is_about(found, only)])
 
 

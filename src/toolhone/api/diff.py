@@ -8,8 +8,7 @@ from typing import Any
 
 from toolhone.checks.promises import findings_of
 from toolhone.checks.selection import Selection
-from toolhone.contract.pairs import RULES, Definition, changed
-from toolhone.contract.report import Difference, Side
+from toolhone.contract.pairs import RULES, Definition, Difference, Side, changed
 from toolhone.core.config import Config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Finding, Location

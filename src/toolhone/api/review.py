@@ -8,14 +8,14 @@ from pathlib import Path
 from toolhone.api.asking import answers_from
 from toolhone.checks.engine import audit
 from toolhone.checks.report import CheckReport
-from toolhone.checks.selection import is_about, matches, select_from, split
+from toolhone.checks.selection import is_about, matches, require_matches, select_from, split
 from toolhone.core.asking import Answer, Asking, Brief
 from toolhone.core.config import load_config
 from toolhone.core.documents import read_document
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Basis
 from toolhone.core.secrets import redact
-from toolhone.core.text import did_you_mean, plural
+from toolhone.core.text import plural
 from toolhone.core.toolfiles import no_tools
 from toolhone.review.briefs import Known, Part, parts_of, probed_lines
 from toolhone.review.items import scopes_of
@@ -46,7 +46,7 @@ class Review:
         if not (scopes := corpus.derive(scopes_of)):
             raise no_tools(f"No tools or skills are in {self._gathered.title}.")
         self._only = split(options.only)
-        _require_matches(self._only, [name for scope in scopes for name in scope.mains])
+        require_matches(self._only, [name for s in scopes for name in s.mains], "tool or skill")
         self._found = audit(corpus, self._selection.wants)
         self.parts: list[Part] = []
         for scope in scopes:
@@ -88,7 +88,7 @@ class Review:
         repeated = with_review(corpus, self._found, selection.wants)
         judged = [f for f in repeated.findings if f.basis is Basis.JUDGED]
         judged = [f for f in judged if is_about(f, self._only or ["*"])]
-        kept = [f for f in judged if not any(s.covers(f) for s in selection.suppressions)]
+        kept = selection.unsuppressed(judged)
         verified = self.verified
         summary = (repeated.summary or {}) | {
             "kept": len(verified.kept),
@@ -141,14 +141,6 @@ class Review:
         except (LookupError, TypeError, AttributeError):
             fix = f"Write it with: toolhone probe --format json SOURCE > {path}"
             raise ToolhoneError("USAGE", f"{path} is not a report of a probe.", fix) from None
-
-
-def _require_matches(patterns: Sequence[str], names: Sequence[str]) -> None:
-    for pattern in patterns:
-        if not any(matches(name, [pattern]) for name in names):
-            message = f"No tool or skill is called `{pattern}`.{did_you_mean(pattern, names)}"
-            fix = "Give --only a name, or a pattern such as 'get_*'."
-            raise ToolhoneError("USAGE", message, fix)
 
 
 def _what_was_dropped(verified: Verified) -> list[str]:

@@ -1,6 +1,6 @@
 """Which findings the user wants: options, the configuration's defaults, and suppressions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -59,6 +59,9 @@ class Selection(NamedTuple):
     fail_on: str
     suppressions: Sequence[Suppression]
 
+    def unsuppressed(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [f for f in findings if not any(entry.covers(f) for entry in self.suppressions)]
+
     def wants(self, rule: Rule) -> bool:
         """A rule's id outranks its category, so one rule can be kept from an ignored category."""
         for name in (rule.id, rule.category):
@@ -111,6 +114,14 @@ def is_about(finding: Finding, patterns: Sequence[str]) -> bool:
     grouped = finding.category in (Category.OVERLAP, Category.GRANULARITY)
     names = (finding.subject, *finding.related) if grouped else (finding.subject,)
     return any(matches(name, patterns) for name in names)
+
+
+def require_matches(only: Iterable[str], names: Collection[str], kinds: str) -> None:
+    for pattern in only:
+        if not any(matches(name, [pattern]) for name in names):
+            message = f"No {kinds} is called `{pattern}`.{did_you_mean(pattern, names)}"
+            fix = "Give --only a name, or a pattern such as 'get_*'."
+            raise ToolhoneError("USAGE", message, fix)
 
 
 def matches(name: str, patterns: Sequence[str]) -> bool:

@@ -162,7 +162,7 @@ def show(
       toolhone trace show results/ --run balance/1 --step 4
     """
     from toolhone.report import trace_show
-    from toolhone.report.onward import unused
+    from toolhone.report.terminal import unused
     from toolhone.trace.outline import outline
     from toolhone.trace.select import pick
 

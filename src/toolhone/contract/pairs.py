@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
+from typing import Any
 
 from toolhone.contract.schemas import Loss, losses
 from toolhone.core.asking import fingerprint
-from toolhone.core.findings import Finding, Location
+from toolhone.core.findings import Finding, Location, Severity
 from toolhone.core.parameters import Parameter, Schema, parameters_of
 from toolhone.core.rule import load_rules
 from toolhone.core.skills import Skill
@@ -79,19 +80,33 @@ class Pair:
 
 
 def changed(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
+    pairs = list(_by_name(old, new))
+    removed = [pair.old for pair in pairs if pair.old and not pair.new]
+    added = [pair.new for pair in pairs if pair.new and not pair.old]
+    renamed = _take_renamed(removed, added)
+    return [
+        *(Pair(each, None) for each in removed),
+        *renamed,
+        *(pair for pair in pairs if pair.old and pair.new),
+        *(Pair(None, each) for each in added),
+    ]
+
+
+def _by_name(old: Sequence[Definition], new: Sequence[Definition]) -> Iterator[Pair]:
     sides: defaultdict[tuple[str, str], tuple[list[Definition], ...]] = defaultdict(
         lambda: ([], [])
     )
     for side, definitions in enumerate((old, new)):
         for each in definitions:
             sides[each.kind, each.spec.name][side].append(each)
-    pairs = []
     for before, after in sides.values():  # two servers may each have a tool of one name
         gone = [each for each in before if all(each.spec != other.spec for other in after)]
         come = [each for each in after if all(each.spec != other.spec for other in before)]
-        pairs += [Pair(*both) for both in zip_longest(gone, come)]
-    removed = [pair.old for pair in pairs if pair.old and not pair.new]
-    added = [pair.new for pair in pairs if pair.new and not pair.old]
+        yield from (Pair(*both) for both in zip_longest(gone, come))
+
+
+def _take_renamed(removed: list[Definition], added: list[Definition]) -> list[Pair]:
+    """The most alike first. They leave both lists."""
     scored = [(score, a, b) for a in removed for b in added if (score := _likeness(a, b)) >= _ALIKE]
     renamed = []
     for _, one, other in sorted(scored, key=lambda each: -each[0]):
@@ -99,12 +114,7 @@ def changed(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
             removed.remove(one)
             added.remove(other)
             renamed.append(Pair(one, other))
-    return [
-        *(Pair(each, None) for each in removed),
-        *renamed,
-        *(pair for pair in pairs if pair.old and pair.new),
-        *(Pair(None, each) for each in added),
-    ]
+    return renamed
 
 
 def _likeness(one: Definition, other: Definition) -> float:
@@ -145,3 +155,50 @@ def _in_words(group: list[Loss]) -> str:
         details = [name if each == "number" else each for each in details if each != "integer"]
     articles = {"null": "", "integer": "an ", "array": "an ", "object": "an "}
     return listing((articles.get(each, "a ") + each for each in details), "or")
+
+
+_WORDING = ("wording-changed", "annotations-changed", "default-changed")
+
+
+@dataclass(frozen=True)
+class Side:
+    label: str
+    definitions: Sequence[Definition]
+
+    def count(self, kind: str) -> int:
+        return sum(each.kind == kind for each in self.definitions)
+
+    @property
+    def tokens(self) -> int:
+        return sum(each.tokens for each in self.definitions)
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {"tools": self.count("tool"), "skills": self.count("skill")}
+        return {"source": self.label, **counts, "tokens": self.tokens}
+
+
+@dataclass(frozen=True)
+class Difference:
+    old: Side
+    new: Side
+    findings: Sequence[Finding]  # the most severe first
+    accepted: Sequence[tuple[Finding, str]]  # each with its reason
+
+    @property
+    def bump(self) -> str:
+        """The part of the version to raise. An accepted break is still a break."""
+        every = [*self.findings, *(found for found, _ in self.accepted)]
+        if any(found.severity is Severity.ERROR for found in every):
+            return "major"
+        if any(f.severity is Severity.WARNING or f.rule not in _WORDING for f in every):
+            return "minor"
+        return "patch" if every else "none"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "old": self.old.to_json(),
+            "new": self.new.to_json(),
+            "bump": self.bump,
+            "findings": [found.to_json() for found in self.findings],
+            "accepted": [found.to_json() | {"reason": why} for found, why in self.accepted],
+        }

@@ -131,24 +131,41 @@ class _Comparison:
                 if values is not None:
                     fitting = self.first.accepted(nodes, values)
                     values = values if fitting is None else fitting
-                rivals = [each for each in others if kind in _kinds(each)]
+                candidates = [each for each in others if kind in _kinds(each)]
                 if values == []:
                     continue
-                if not rivals:
+                if not candidates:
                     yield Loss("", "type", kind)
                 elif values is not None:
                     kept = self.second.accepted((other,), values) or []
                     yield from (Loss("", "value", show(v)) for v in values if v not in kept)
                 else:
                     tried = (
-                        [loss for part in rival for loss in self._within(way, part, kind, top)]
-                        for rival in rivals
+                        [loss for part in candidate for loss in self._within(way, part, kind, top)]
+                        for candidate in candidates
                     )
                     yield from min(tried, key=len)
 
     def _within(self, way: Way, part: Schema, kind: str, top: bool) -> Iterator[Loss]:
         if "enum" in part or "const" in part:
             yield Loss("", "limit", f"only {show(part.get('enum', part.get('const')), 120)}")
+        yield from self._opaque(way, part, kind)
+        if kind in _SIZES:
+            yield from _bounds(way, part, f"min{_SIZES[kind]}", f"max{_SIZES[kind]}")
+        elif kind in ("integer", "number"):
+            yield from _bounds(way, part, "minimum", "maximum", is_whole=kind == "integer")
+        if kind == "array" and "items" in part:
+            items = (
+                p["items"] for p in way if "items" in p and self._alike(p, part, "prefixItems")
+            )
+            yield from _under("[]", self.of(tuple(items), part["items"]))
+        elif kind == "object":
+            required = {name for each in way for name in required_names(each)}
+            yield from (Loss(n, "required") for n in required_names(part) if n not in required)
+            yield from self._members(way, part, top)
+
+    def _opaque(self, way: Way, part: Schema, kind: str) -> Iterator[Loss]:
+        """Keywords that are compared only by how they are written."""
         opaque = [*_OPAQUE.get(kind, ()), "not", "if", "then", "else"]
         if "oneOf" in part and not self._are_apart(_listed(part, "oneOf")):
             opaque.append("oneOf")
@@ -160,20 +177,8 @@ class _Comparison:
             is_idle = key not in part or (key == "uniqueItems" and not part[key])
             if not is_idle and not self._has(way, part, key):
                 yield Loss("", "limit", f"{key} {show(part[key])}")
-        if kind in _SIZES:
-            yield from _bounds(way, part, f"min{_SIZES[kind]}", f"max{_SIZES[kind]}")
-        elif kind in ("integer", "number"):
-            yield from _bounds(way, part, "minimum", "maximum", is_whole=kind == "integer")
-        if kind == "array" and "items" in part:
-            items = (
-                p["items"] for p in way if "items" in p and self._alike(p, part, "prefixItems")
-            )
-            yield from _under("[]", self.of(tuple(items), part["items"]))
-        elif kind == "object":
-            yield from self._members(way, part, top)
 
     def _members(self, way: Way, part: Schema, top: bool) -> Iterator[Loss]:
-        required = {name for each in way for name in required_names(each)}
         listed = {name: 0 for each in way for name in (*properties(each), *required_names(each))}
         others = tuple(
             each["additionalProperties"]
@@ -181,7 +186,6 @@ class _Comparison:
             if "additionalProperties" in each and self._alike(each, part, "patternProperties")
         )
         rest = part.get("additionalProperties", True)
-        yield from (Loss(name, "required") for name in required_names(part) if name not in required)
         takes_any_name = bool(others) or not (listed or top)
         for name in {**listed, **(properties(part) if takes_any_name else {})}:
             own = tuple(_member(each, name) for each in way)

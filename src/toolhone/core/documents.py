@@ -71,7 +71,7 @@ def _minding_look_alikes(parse: Callable[[str, str], T], text: str, name: str) -
         if error.code != "PARSE_ERROR":
             raise
         for odd, plain, called in _LOOK_ALIKES:
-            if (mended := re.sub(odd, plain, text)) != text and _parses(parse, mended, name):
+            if (repaired := re.sub(odd, plain, text)) != text and _parses(parse, repaired, name):
                 message = f"{error.message} The cause is {called}, as in pasted text."
                 raise ToolhoneError(error.code, message, "Replace each with a plain one.") from None
         raise

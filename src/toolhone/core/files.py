@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
@@ -34,6 +35,14 @@ def encoding_of(start: bytes) -> str:
     if len(start) >= 4 and start[1] and not start[0] and not start[2]:
         return "utf-16-be"
     return "utf-8"
+
+
+def exact_encoding(data: bytes) -> str:
+    """One that gives the same bytes back, since it reads a byte order mark as a character."""
+    encoding = encoding_of(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        return encoding + ("-le" if data.startswith(b"\xff") else "-be")
+    return encoding
 
 
 def decode(data: bytes, name: str) -> str:
@@ -144,6 +153,23 @@ def write_atomic(path: Path, content: str | bytes) -> None:
             _replace(path.resolve(), data)
     except OSError as error:
         raise unwritable(path, error) from None
+
+
+def patch_name(path: Path) -> str:
+    return Path(os.path.relpath(path.resolve(), Path.cwd().resolve())).as_posix()
+
+
+def unified_diff(path: Path, old: str, new: str) -> str:
+    """For `git apply` or `patch -p1`, in the working folder."""
+    import difflib
+
+    name = patch_name(path)
+    name += "\t" if " " in name else ""  # which ends a name with spaces
+    before, after = (re.findall(r".*\n|.+", text) for text in (old, new))
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}")
+    )
 
 
 def require_replaceable(path: Path, kind: str, is_kind: Callable[[str], bool]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
@@ -205,3 +206,11 @@ def _block_text(block: dict[str, Any]) -> str:
     if isinstance(inner.get("text"), str):
         return str(inner["text"])
     return f"[{block.get('type')}: {inner.get('uri') or inner.get('mimeType') or 'no text'}]"
+
+
+ProgressListener = Callable[[float, float | None, str | None], None]  # done, total, message
+
+progress_listener: ContextVar[ProgressListener | None] = ContextVar(
+    "progress_listener", default=None
+)
+"""Where the current call's progress goes, past any wrappers. It may be called from any thread."""

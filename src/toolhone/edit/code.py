@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from toolhone.core.files import encoding_of
+from toolhone.core.files import exact_encoding
 
 C = TypeVar("C", bound="Code")
 T = TypeVar("T")
@@ -33,9 +33,7 @@ class File:
         opener: Callable[[Path], "File | None"] = lambda path: None,
     ) -> None:
         self.path, self.saved, self.language, self.open = path, saved, language, opener
-        self._encoding = encoding_of(saved).removesuffix("-sig")
-        if self._encoding in ("utf-16", "utf-32"):  # so that the byte order mark stays a character
-            self._encoding += "-le" if saved.startswith(b"\xff") else "-be"
+        self._encoding = exact_encoding(saved)
         is_wide = self._encoding != "utf-8"
         self.data = saved.decode(self._encoding, "replace").encode() if is_wide else saved
         self.memo: dict[object, Any] = {}  # stale once any file of the checkout has changed

@@ -1,13 +1,12 @@
 """Work out the files as they are with many changes made, without writing them."""
 
-import difflib
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from toolhone.core.files import patch_name, unified_diff
 from toolhone.core.tools import ToolSpec
 from toolhone.edit.changes import Change, applied
 from toolhone.edit.checkout import Checkout
@@ -16,9 +15,6 @@ from toolhone.edit.definitions import Finder, definitions_in
 from toolhone.edit.locate import shown
 from toolhone.edit.sharing import Sharing
 from toolhone.edit.write import ways
-
-_LINE = re.compile(r".*\n|.+")
-_NO_END = "\n\\ No newline at end of file\n"
 
 
 @dataclass
@@ -36,17 +32,13 @@ class Plan:
         """For `git apply` or `patch -p1`, in the working folder."""
         text = ""
         for path in sorted({*self.files, *self.executable}):
-            name = Path(os.path.relpath(path, Path.cwd().resolve())).as_posix()
-            lines = ["old mode 100644\n", "new mode 100755\n"] if path in self.executable else []
+            change = "old mode 100644\nnew mode 100755\n" if path in self.executable else ""
             if path in self.files:
-                old, new = (
-                    _LINE.findall(f.data.decode(errors="replace")) for f in self.files[path]
-                )
-                tab = "\t" if " " in name else ""  # which ends a name with spaces
-                lines += difflib.unified_diff(old, new, f"a/{name}{tab}", f"b/{name}{tab}")
-            if lines:
-                text += f"diff --git a/{name} b/{name}\n"
-                text += "".join(line if line.endswith("\n") else line + _NO_END for line in lines)
+                old, new = (file.data.decode(errors="replace") for file in self.files[path])
+                change += unified_diff(path, old, new)
+            if change:
+                name = patch_name(path)
+                text += f"diff --git a/{name} b/{name}\n{change}"
         return text
 
 

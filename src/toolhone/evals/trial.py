@@ -29,8 +29,8 @@ from toolhone.evals import folders, graders
 from toolhone.evals.attempt import Attempt, CallReader
 from toolhone.evals.call_grader import forbids, grade_calls, is_tolerated
 from toolhone.evals.faults import Faulty
+from toolhone.evals.graders import grade_rubric
 from toolhone.evals.history import history_events
-from toolhone.evals.judge import grade_rubric
 from toolhone.evals.records import ToolUse, Trial
 from toolhone.evals.settings import Settings, consent_for, is_definitions, secrets_of, source_of
 from toolhone.evals.tasks import WORKDIR, Expect, Task

@@ -7,11 +7,18 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
-from toolhone.core import progress
 from toolhone.core.documents import depth_exceeds, too_deep
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import shorten, show
-from toolhone.core.tools import Origin, ServerInfo, ToolCrashError, ToolResult, ToolSpec
+from toolhone.core.tools import (
+    Origin,
+    ProgressListener,
+    ServerInfo,
+    ToolCrashError,
+    ToolResult,
+    ToolSpec,
+    progress_listener,
+)
 from toolhone.mcp.address import Address
 from toolhone.mcp.child import Child
 from toolhone.mcp.greeting import Greeting, greet
@@ -57,7 +64,7 @@ class Connection:
         self._list_changes = 0
         self._skips_discover = self._has_started = self._timed_out = False
         self._opening = asyncio.Lock()
-        self._listeners: dict[object, progress.Listener] = {}
+        self._listeners: dict[object, ProgressListener] = {}
         self._listening: asyncio.Task[Any] | None = None
         self._acknowledged = asyncio.Event()
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -142,7 +149,7 @@ class Connection:
 
     async def _call(self, params: Json) -> ToolResult:
         token = next(self._numbers)
-        if listener := progress.listener.get():
+        if listener := progress_listener.get():
             self._listeners[token] = listener
             params["_meta"] = {"progressToken": token}
         try:

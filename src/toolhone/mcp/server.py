@@ -16,9 +16,15 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import TypeAdapter, ValidationError
 
 from toolhone import __version__
-from toolhone.core import progress
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, compact_json, server_info
+from toolhone.core.tools import (
+    ToolResult,
+    ToolSource,
+    ToolSpec,
+    compact_json,
+    progress_listener,
+    server_info,
+)
 from toolhone.mcp.connection import ERROR
 from toolhone.mcp.link import Json
 
@@ -88,13 +94,13 @@ async def _reporting(ctx: Context) -> AsyncIterator[None]:
                     await ctx.session.report_progress(*sendable(step))
 
     sender = asyncio.create_task(send())
-    before = progress.listener.set(hear)
+    before = progress_listener.set(hear)
     try:
         yield
         loop.call_soon(steps.put_nowait, None)
         await sender
     finally:
-        progress.listener.reset(before)
+        progress_listener.reset(before)
         sender.cancel()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from toolhone.contract.report import Difference
+from toolhone.contract.pairs import Difference
 from toolhone.core.findings import Finding, Severity
 from toolhone.core.text import listing, plural, show
 from toolhone.report import markdown

@@ -210,8 +210,8 @@ def _next_steps(results: EvalResults, resume: str) -> list[str]:
     if results.not_run:
         lines.append(f"Stopped with {plural(results.not_run, 'trial')} not run.")
     if left := results.ungraded:
-        mend = ", once the cause of the errors is fixed" if total.harness_errors else ""
-        lines += [f"The same --out finishes {plural(left, 'trial')}{mend}.", f"Next: {resume}"]
+        proviso = ", once the cause of the errors is fixed" if total.harness_errors else ""
+        lines += [f"The same --out finishes {plural(left, 'trial')}{proviso}.", f"Next: {resume}"]
     elif total.passed < total.trials:
         lines.append(f"Next: toolhone trace blame {folder}")
     return lines

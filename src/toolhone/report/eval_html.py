@@ -16,8 +16,8 @@ from toolhone.evals.records import TaskInfo, Trial
 from toolhone.evals.results import EvalResults
 from toolhone.evals.summary import Confusion, Figures, by_task
 from toolhone.report.eval import money, trigger_lines
-from toolhone.report.figures import duration
 from toolhone.report.html import link, render_page, require_page
+from toolhone.report.terminal import duration
 from toolhone.report.timeline import Note, Timelines
 
 # Past these, a browser would crawl. results.json and the logs hold the rest.

@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from toolhone import __version__
 from toolhone.core.files import require_replaceable
 from toolhone.core.text import plural, printable, shorten
-from toolhone.report.figures import duration, percent
+from toolhone.report.terminal import duration, percent
 
 
 def render_page(template: str, **values: Any) -> str:

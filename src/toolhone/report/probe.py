@@ -9,8 +9,7 @@ from toolhone.core.text import listing, plural, shorten, show
 from toolhone.core.tools import compact_json
 from toolhone.probe.report import ProbeReport
 from toolhone.report.findings import by_cause, finding_lines, tally
-from toolhone.report.onward import unused
-from toolhone.report.terminal import one_line, paint, table
+from toolhone.report.terminal import one_line, paint, table, unused
 from toolhone.review.memory import FILE_NAME as REVIEW_FILE
 from toolhone.sources import Source
 

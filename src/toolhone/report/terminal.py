@@ -1,7 +1,9 @@
-"""Plain text for terminals: colour, widths and tables. Users' text is made safe here."""
+"""Plain text for terminals: colour, tables and figures. Users' text is made safe here."""
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
 
 from toolhone.core.text import printable
 
@@ -35,3 +37,22 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str = "")
         ).rstrip()
         for row in cells
     ]
+
+
+def unused(name: str) -> str:
+    """A name for a new file in the working folder, so that the line works when it is pasted."""
+    first = Path(name)
+    others = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
+    return str(next(path for path in others if not path.exists()) if first.exists() else first)
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
+def duration(seconds: float | None) -> str:
+    if not seconds:
+        return "-"
+    if seconds < 1:
+        return f"{max(seconds * 1000, 1):.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"

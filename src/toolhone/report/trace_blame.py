@@ -18,12 +18,12 @@ _MOST_RUNS, _MOST_CAUSES, _MOST_LEADS = 15, 8, 10
 
 
 def cause_name(cause: Cause) -> str:
-    rival = f", against {cause.other}" if cause.other else ""
+    against = f", against {cause.other}" if cause.other else ""
     return {
         "description": f"the description of {cause.tool}",
         "parameter": f"the parameter `{cause.parameter}` of {cause.tool}",
         "confused_pair": f"the descriptions of {cause.tool} and {cause.other}",
-        "skill_description": f"the description of the skill {cause.skill}{rival}",
+        "skill_description": f"the description of the skill {cause.skill}{against}",
         "skill_line": f"{cause.path or cause.skill}:{cause.line}",
         "uncovered": f"no rule of the skill {cause.skill}"
         if cause.skill

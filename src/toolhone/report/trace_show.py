@@ -11,8 +11,7 @@ from toolhone.core.events import Call, Event, Result, Text, Thinking
 from toolhone.core.prompt import Prompt, prompt_at
 from toolhone.core.text import listing, plural, printable, shorten
 from toolhone.core.tools import ToolSpec, compact_json
-from toolhone.report.figures import duration
-from toolhone.report.terminal import one_line, paint
+from toolhone.report.terminal import duration, one_line, paint
 from toolhone.trace.formats import event_log
 from toolhone.trace.outline import Step, Use, every_step, outline
 from toolhone.trace.transcripts import Run

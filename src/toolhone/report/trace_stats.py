@@ -8,9 +8,8 @@ import msgspec
 
 from toolhone.core.findings import Finding
 from toolhone.core.text import listing, plural, shorten
-from toolhone.report.figures import duration, percent
 from toolhone.report.findings import headline, wrap
-from toolhone.report.terminal import one_line, paint, table
+from toolhone.report.terminal import duration, one_line, paint, percent, table
 from toolhone.trace.counts import Counts
 from toolhone.trace.stats import Stats
 from toolhone.trace.transcripts import Transcripts

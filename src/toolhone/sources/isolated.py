@@ -19,16 +19,18 @@ from queue import SimpleQueue
 from subprocess import PIPE, TimeoutExpired
 from typing import Any, Self
 
-from toolhone.core import processes, progress
+from toolhone.core import processes
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import MAX_BYTES
 from toolhone.core.tools import (
     Origin,
+    ProgressListener,
     ServerInfo,
     ToolCrashError,
     ToolResult,
     ToolSource,
     ToolSpec,
+    progress_listener,
     server_info,
 )
 from toolhone.mcp.divert import diverted_stdin, diverted_stdout
@@ -130,7 +132,7 @@ class _Host:
         self.place = (dict(env), Path.cwd())
         self.has_ended = False
         self._numbers = itertools.count()
-        self._waiting: dict[int, tuple[Future[Any], progress.Listener | None]] = {}
+        self._waiting: dict[int, tuple[Future[Any], ProgressListener | None]] = {}
         self._gave_up = False  # on a call, whose thread may still run
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         self._ending, self._stack = threading.Lock(), ExitStack()
@@ -148,7 +150,7 @@ class _Host:
 
     async def ask(self, request: list[Any]) -> Any:
         number, reply = next(self._numbers), Future[Any]()
-        self._waiting[number] = reply, progress.listener.get()
+        self._waiting[number] = reply, progress_listener.get()
         try:
             if self.has_ended:
                 return {"ended": ["SERVER_EXITED", "ended its process"]}
@@ -252,7 +254,7 @@ class _Guest:
             self._running[number].cancel()
 
     async def _answer(self, number: int, kind: str, details: tuple[Any, ...]) -> None:
-        progress.listener.set(lambda *step: self._send(number, progress=step))
+        progress_listener.set(lambda *step: self._send(number, progress=step))
         try:
             result = await self._do(kind, *details)
             self._send(number, result=result, info=asdict(server_info(self._tools)))

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, Unpack, overload
 
-from toolhone.core import progress
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import show
-from toolhone.core.tools import ServerInfo, ToolResult, ToolSpec
+from toolhone.core.tools import ServerInfo, ToolResult, ToolSpec, progress_listener
 from toolhone.toolset.definition import Options, define, refused
 from toolhone.toolset.errors import Severity, ToolError
 from toolhone.toolset.exports import Surface, export
@@ -138,7 +137,7 @@ class Toolset:
     @staticmethod
     def progress(done: float, total: float | None = None, message: str | None = None) -> None:
         """From a handler, tell the client how far the call is. A no-op if nobody listens."""
-        if hear := progress.listener.get():
+        if hear := progress_listener.get():
             hear(done, total, message)
 
     @property

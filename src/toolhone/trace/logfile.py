@@ -214,11 +214,11 @@ def parse(data: bytes | str, kind: type[T]) -> T | None:
     try:
         # Real logs hold NaN, stray bytes, marks and halves of emoji, all of which msgspec refuses.
         value = json.loads(data if isinstance(data, str) else data.decode("utf-8-sig", "replace"))
-        mended = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        repaired = json.dumps(value, ensure_ascii=False).encode(errors="replace")
         if kind is msgspec.Raw:
-            return cast(T, msgspec.Raw(mended))
+            return cast(T, msgspec.Raw(repaired))
         wanted: Any = Any if kind is object else kind
-        return cast(T, msgspec.convert(json.loads(mended), wanted, strict=False))
+        return cast(T, msgspec.convert(json.loads(repaired), wanted, strict=False))
     except (ValueError, msgspec.ValidationError, RecursionError):
         return None
 

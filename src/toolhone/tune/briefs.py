@@ -11,9 +11,9 @@ from toolhone.core.text import listing, plural
 from toolhone.trace.stats import Filters, Stats
 from toolhone.trace.transcripts import Transcripts
 from toolhone.tune.edits import Originals
+from toolhone.tune.evaluator import Outcome
 from toolhone.tune.examples import example_of
 from toolhone.tune.faults import Fault
-from toolhone.tune.lab import Outcome
 
 _OF_CODE = (Category.GRANULARITY, Category.RESULTS, Category.ERRORS)
 _OF_PAIRS = (Category.OVERLAP, Category.GRANULARITY)

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 from toolhone.core.errors import needs_extra
 from toolhone.evals.tasks import Task
 from toolhone.tune.edits import Edit, Piece, combined
+from toolhone.tune.evaluator import Outcome
 from toolhone.tune.faults import Fault, active_skill, faults_of
 from toolhone.tune.gates import added_tokens
-from toolhone.tune.lab import Outcome
 from toolhone.tune.search import Search
 from toolhone.tune.split import subject_of
 from toolhone.tune.writer import Writer
@@ -51,13 +51,13 @@ async def evolve(
 
 
 class _Adapter:
-    """gepa's view of the lab. It is called from gepa's thread."""
+    """gepa's view of the evaluator. It is called from gepa's thread."""
 
     def __init__(
         self, search: Search, writer: Writer, faults: list[Fault], loop: asyncio.AbstractEventLoop
     ) -> None:
-        self.search, self.lab, self.loop = search, search.lab, loop
-        self.originals, self.writer = search.lab.originals, writer
+        self.search, self.evaluator, self.loop = search, search.evaluator, loop
+        self.originals, self.writer = search.evaluator.originals, writer
         pieces = [piece for fault in faults for piece in self._blamed(fault)]
         pieces += [Piece("description", name) for name in self.originals.tools]
         pieces += [
@@ -111,7 +111,7 @@ class _Adapter:
 
     def evaluate(self, batch: list[Task], candidate: _Texts, capture_traces: bool = False) -> Any:
         edits = self.edits(candidate)
-        outcomes = self._wait(self.lab.measure(edits, batch))
+        outcomes = self._wait(self.evaluator.measure(edits, batch))
         cost = _TOKEN_COST * added_tokens(self.originals, edits)
         scores = [outcome.rate - cost for outcome in outcomes]
         traces = outcomes if capture_traces else None
@@ -177,7 +177,7 @@ class _Adapter:
 
     def _is_over(self, _: Any) -> bool:
         self._rounds += 1
-        has_room = self.lab.affords([], [], more=2 * BATCH + len(self.search.validation))
+        has_room = self.evaluator.affords([], [], more=2 * BATCH + len(self.search.validation))
         return bool(self._failure) or self._rounds > _MOST_ROUNDS or not has_room
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:

@@ -8,8 +8,8 @@ from toolhone.evals.tasks import Task
 from toolhone.trace.blame import blame
 from toolhone.trace.suspects import Cause
 from toolhone.tune.edits import Edit, Originals
+from toolhone.tune.evaluator import Outcome
 from toolhone.tune.examples import masked
-from toolhone.tune.lab import Outcome
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def lost_constraint(old: str, new: str) -> str:
     for sentence in sentences(old):
         for kind in _RULE_KINDS:
             if kind.search(sentence) and not any(
-                kind.search(other) and _covers(other, kind.sub("", sentence))
+                kind.search(other) and _says_as_much(other, kind.sub("", sentence))
                 for other in sentences(new)
             ):
                 return sentence
@@ -90,7 +90,7 @@ def added_tokens(originals: Originals, edits: Sequence[Edit]) -> int:
     )
 
 
-def _covers(new: str, old: str) -> bool:
+def _says_as_much(new: str, old: str) -> bool:
     wanted = set(terms(old, COMMON))
     return len(wanted.intersection(terms(new))) >= _KEPT_WORDS * len(wanted)
 

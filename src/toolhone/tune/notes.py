@@ -46,9 +46,14 @@ def parameter_note(name: str, own: Sequence[Example], everyone: Sequence[Example
         if all(re.fullmatch(pattern, str(value)) for value in values):
             return f"Format {form}, such as {such}."
     if sum(example.quotes(example.arguments[name]) for example in given) > len(given) / 2:
-        recased = [v for e, v in zip(given, values, strict=True) if str(v) not in e.request]
-        case = _case(values) if any(isinstance(value, str) for value in recased) else ""
-        return f"For example {such}{case}."
+        return f"For example {such}{_case(name, given)}."
+    return _worked_out(groups, own, everyone) or f"For example {such}."
+
+
+def _worked_out(
+    groups: dict[str, list[Example]], own: Sequence[Example], everyone: Sequence[Example]
+) -> str:
+    """How a request leads to each value, where it does not spell the value out."""
     amounts = [_amount(value, these[0]) for value, these in groups.items()]
     if len(groups) > 1 and all(amounts):
         pairs = [f"{value} for {amount}" for value, amount in zip(groups, amounts, strict=True)]
@@ -58,10 +63,8 @@ def parameter_note(name: str, own: Sequence[Example], everyone: Sequence[Example
         for value, these in list(groups.items())[:_MOST_CODES]
         if (cue := _cue(value, these, own, everyone))
     ]
-    is_open = len(groups) > 3 and len(groups) > 0.7 * len(given)
-    if not codes:
-        return f"For example {such}."
-    return f"Use {', '.join([*codes, 'and so on'] if is_open else codes)}."
+    is_open = len(groups) > 3 and len(groups) > 0.7 * sum(map(len, groups.values()))
+    return f"Use {', '.join([*codes, 'and so on'] if is_open else codes)}." if codes else ""
 
 
 def _amount(value: str, example: Example) -> str:
@@ -113,7 +116,13 @@ def _likeness(value: str, word: str, example: Example) -> float:
     )
 
 
-def _case(values: Sequence[Any]) -> str:
+def _case(name: str, given: Sequence[Example]) -> str:
+    """Said only where a request has the value in another case."""
+    values = [example.arguments[name] for example in given]
+    if not any(
+        isinstance(v, str) and v not in e.request for e, v in zip(given, values, strict=True)
+    ):
+        return ""
     if all(str(value).islower() for value in values):
         return ", in lower case"
     return ", in upper case" if all(str(value).isupper() for value in values) else ""

@@ -1,13 +1,19 @@
 """The overlay and the skills' diff, and applying the diff."""
 
 import difflib
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import decode, encoding_of, read_bytes, read_text, write_atomic
+from toolhone.core.files import (
+    decode,
+    exact_encoding,
+    read_bytes,
+    read_text,
+    unified_diff,
+    write_atomic,
+)
 from toolhone.core.skills import Skill
 from toolhone.tune.result import Tuned
 
@@ -31,15 +37,12 @@ def skills_diff(tuned: Tuned) -> str:
     """Paths start from the working folder, for `patch -p1` or `git apply`."""
     if tuned.test.verdict == "worse":
         return ""
-    lines: list[str] = []
+    diff = ""
     for name, text in tuned.originals.skill_texts(tuned.found.edits).items():
         skill = tuned.originals.skills[name]
-        path = Path(os.path.relpath(skill.path)).as_posix()
         saved, _ = _saved(skill)
-        lines += difflib.unified_diff(saved, _merged(saved, skill, text), f"a/{path}", f"b/{path}")
-    return "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )
+        diff += unified_diff(skill.path, "".join(saved), _merged(saved, skill, text))
+    return diff
 
 
 def apply_skills(tuned: Tuned) -> list[Path]:
@@ -52,27 +55,25 @@ def apply_skills(tuned: Tuned) -> list[Path]:
             raise ToolhoneError("RESULTS_DIFFER", message, f"The diff is in {tuned.folder}.")
     for skill, text in skills.items():
         saved, encoding = _saved(skill)
-        write_atomic(skill.path, "".join(_merged(saved, skill, text)).encode(encoding))
+        write_atomic(skill.path, _merged(saved, skill, text).encode(encoding))
     return [skill.path for skill in skills]
 
 
 def _saved(skill: Skill) -> tuple[list[str], str]:
-    """Its lines with their own ends, and an encoding that leaves a byte order mark in the first."""
+    """Its lines with their own ends, and their encoding."""
     with suppress(ToolhoneError):
         data = read_bytes(skill.path)
         if decode(data, skill.name) == skill.text:
-            encoding = encoding_of(data).removesuffix("-sig")
-            if encoding in ("utf-16", "utf-32"):
-                encoding += "-le" if data.startswith(b"\xff") else "-be"
+            encoding = exact_encoding(data)
             return _LINE.findall(data.decode(encoding)), encoding
     return _LINE.findall(skill.text), "utf-8"  # it has changed, or gone, since the run began
 
 
-def _merged(saved: list[str], skill: Skill, text: str) -> list[str]:
-    """The lines of `text`. Those that are not new stay as they were saved."""
+def _merged(saved: list[str], skill: Skill, text: str) -> str:
+    """`text`, in which the lines that are not new stay as they were saved."""
     old, new = _LINE.findall(skill.text), _LINE.findall(text)
     end = saved[0].removeprefix(saved[0].rstrip("\r\n")) or "\n"
     lines: list[str] = []
     for change, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes():
         lines += saved[a:b] if change == "equal" else [n.replace("\n", end) for n in new[c:d]]
-    return lines
+    return "".join(lines)

@@ -13,14 +13,13 @@ from toolhone.evals.tasks import Task
 from toolhone.models.base import Model
 from toolhone.tune.briefs import briefs_of, weak_spots
 from toolhone.tune.edits import Originals
+from toolhone.tune.evaluator import Evaluator
 from toolhone.tune.evidence import Evidence
 from toolhone.tune.evolve import BATCH, evolve
 from toolhone.tune.examples import example_of
 from toolhone.tune.faults import Fault, faults_of
-from toolhone.tune.lab import Lab
 from toolhone.tune.mechanical import check_fixes
-from toolhone.tune.result import Found, Tuned
-from toolhone.tune.resume import store_found, stored_found
+from toolhone.tune.result import Found, Tuned, store_found, stored_found
 from toolhone.tune.search import Search
 from toolhone.tune.split import Split, split_tasks, subject_of
 from toolhone.tune.writer import Writer
@@ -63,7 +62,7 @@ class Tuning:
 
     async def run(self, model: Model, judge: Model, writer: Model | None = None) -> Tuned:
         schedule, tasks = self.options.schedule, self.split.test
-        lab = Lab(
+        evaluator = Evaluator(
             self.plan,
             self.originals,
             self.folder,
@@ -74,26 +73,28 @@ class Tuning:
             self._reserved,
         )
         if not (found := self._found):
-            found = await self._search(lab, writer)
+            found = await self._search(evaluator, writer)
             store_found(self.folder, found)
-        lab.spent = replace(found.spent)
-        before = await lab.test([], tasks, "before")
-        after = await lab.test(found.edits, tasks, "after") if found.edits else before
+        evaluator.spent = replace(found.spent)
+        before = await evaluator.test([], tasks, "before")
+        after = await evaluator.test(found.edits, tasks, "after") if found.edits else before
         test = compare_results(before, after)
         # That both tools and skills changed is no news here.
         own = [warning for warning in test.warnings if "may be the cause" not in warning]
         warnings = [*self.warnings, *after.warnings, *own]
-        return Tuned(self.folder, self.originals, self.split, found, test, lab.spent, warnings)
+        return Tuned(
+            self.folder, self.originals, self.split, found, test, evaluator.spent, warnings
+        )
 
-    async def _search(self, lab: Lab, writer: Model | None) -> Found:
-        search = Search(lab, self.split.validation, self.options.growth)
+    async def _search(self, evaluator: Evaluator, writer: Model | None) -> Found:
+        search = Search(evaluator, self.split.validation, self.options.growth)
         evidence = Evidence(self.originals, self.split.train, self.options.growth)
-        baseline = await lab.measure([], self._round(0))
+        baseline = await evaluator.measure([], self._round(0))
         faults = faults_of(baseline, self.originals)
         fixes = list(check_fixes(self.originals, evidence.examples))
         if writer:
             await search.consider(fixes)
-            await self._rewrite(search, Writer(writer, lab), faults)
+            await self._rewrite(search, Writer(writer, evaluator), faults)
         else:
             await search.consider([*fixes, *evidence.propose(faults, ())])
             await self._refine(search, evidence)
@@ -110,28 +111,30 @@ class Tuning:
                 for fault in left
                 if not any(evidence.remedies(fault, faults))
             },
-            replace(lab.spent),
+            replace(evaluator.spent),
         )
 
     async def _rewrite(self, search: Search, writer: Writer, faults: list[Fault]) -> None:
         """The long search is only for what one rewrite leaves."""
         if faults and await search.consider(await writer.rewrite_all(faults), splits=1):
             failed = [fault.task for fault in faults]
-            if not search.lab.affords(search.kept, failed):
+            if not search.evaluator.affords(search.kept, failed):
                 return
-            outcomes = await search.lab.measure(search.kept, failed)
+            outcomes = await search.evaluator.measure(search.kept, failed)
             if not (faults := faults_of(outcomes, self.originals, search.kept)):
                 return
         await evolve(search, writer, self.split.train, faults, self.options.seed)
 
     async def _refine(self, search: Search, evidence: Evidence) -> None:
         """Fixing the choice of a tool uncovers the faults that lay behind it."""
-        lab = search.lab
+        evaluator = search.evaluator
         for number in range(1, _ROUNDS):
             tasks = self._round(number if search.kept else 0)
-            if not lab.affords(search.kept, tasks, more=len(search.validation)):
+            if not evaluator.affords(search.kept, tasks, more=len(search.validation)):
                 return
-            faults = faults_of(await lab.measure(search.kept, tasks), self.originals, search.kept)
+            faults = faults_of(
+                await evaluator.measure(search.kept, tasks), self.originals, search.kept
+            )
             await search.consider(evidence.propose(faults, search.decisions), splits=1)
 
     def _lack_of_examples(self) -> list[str]:
@@ -166,7 +169,7 @@ class Tuning:
 
 def _remains(fault: Fault, search: Search) -> bool:
     """No edits fixed it. If it was not run again, none that was kept bears on it."""
-    if rates := search.lab.rates(fault.task):
+    if rates := search.evaluator.rates(fault.task):
         return max(rates) < 1
     subjects = {fault.cause.tool, fault.cause.skill}
     return not any(edit.piece.subject in subjects for edit in search.kept)

@@ -7,8 +7,8 @@ from operator import attrgetter
 from toolhone.core.text import plural
 from toolhone.evals.tasks import Task
 from toolhone.tune.edits import Edit, combined
+from toolhone.tune.evaluator import Evaluator, Outcome
 from toolhone.tune.gates import added_tokens, objection
-from toolhone.tune.lab import Lab, Outcome
 from toolhone.tune.split import subject_of
 
 _TOKENS_A_POINT = 100  # so many more in every request must gain a point of the pass rate
@@ -25,14 +25,14 @@ class Decision:
 
 @dataclass
 class Search:
-    lab: Lab
+    evaluator: Evaluator
     validation: Sequence[Task]
     growth: int
     kept: list[Edit] = field(default_factory=list)
     decisions: dict[Edit, Decision] = field(default_factory=dict)
 
     def admits(self, edit: Edit, beside: Sequence[Edit]) -> bool:
-        if why := objection(self.lab.originals, edit, beside, self.growth):
+        if why := objection(self.evaluator.originals, edit, beside, self.growth):
             self._decide([edit], False, why, tested=False)
         return not why
 
@@ -49,11 +49,11 @@ class Search:
             return False
         candidate = combined(self.kept, bundle)
         old = await self.passes(self.kept, self.validation)
-        if not self.lab.affords(candidate, self.validation):
-            if self.lab.schedule.max_tokens and not any(
+        if not self.evaluator.affords(candidate, self.validation):
+            if self.evaluator.schedule.max_tokens and not any(
                 decision.tested_with for decision in self.decisions.values()
             ):
-                raise self.lab.out_of_tokens()
+                raise self.evaluator.out_of_tokens()
             self.pass_over(bundle, "the budget left no room to try it")
             return False
         helps, why = await self._judge(candidate, old)
@@ -74,14 +74,14 @@ class Search:
         """
         if not self.kept:
             return
-        checks = (self.lab.max_trials - self.lab.reserved) // _TRIALS_A_CHECK
+        checks = (self.evaluator.max_trials - self.evaluator.reserved) // _TRIALS_A_CHECK
         for _, group in zip(range(checks), self._groups(await self._gains()), strict=False):
             rest = [edit for edit in self.kept if edit not in group]
             subjects = {edit.piece.subject for edit in group}
             own = [task for task in self.validation if subject_of(task) in subjects]
             others = [task for task in failed if subject_of(task) in subjects]
             # A check that could not end in taking it out would change nothing.
-            if not self.lab.affords(rest, [*self.validation, *others], more=len(others)):
+            if not self.evaluator.affords(rest, [*self.validation, *others], more=len(others)):
                 continue
             if await self._is_missed(group, rest, own):
                 continue
@@ -93,12 +93,14 @@ class Search:
                 self.kept = rest
 
     async def passes(self, edits: Sequence[Edit], tasks: Sequence[Task]) -> float:
-        return round(sum(outcome.rate for outcome in await self.lab.measure(edits, tasks)), 6)
+        return round(sum(outcome.rate for outcome in await self.evaluator.measure(edits, tasks)), 6)
 
     async def _judge(self, candidate: list[Edit], old: float) -> tuple[bool, str]:
-        """What fails now runs first: if none of it is mended, the rest cannot make a gain."""
+        """What fails now runs first: if none of it is fixed, the rest cannot make a gain."""
         saved = self._tokens(self.kept) - self._tokens(candidate)
-        weak = [o.task for o in await self.lab.measure(self.kept, self.validation) if o.rate < 1]
+        weak = [
+            o.task for o in await self.evaluator.measure(self.kept, self.validation) if o.rate < 1
+        ]
         before, after = [await self.passes(each, weak) for each in (self.kept, candidate)]
         if after < before or (after == before and saved <= 0):
             if not weak:
@@ -126,7 +128,7 @@ class Search:
     async def _gains(self) -> dict[str, float]:
         """For each subject, what the edits gained on its own tasks."""
         sides: list[list[Outcome]] = [
-            await self.lab.measure(edits, self.validation) for edits in ([], self.kept)
+            await self.evaluator.measure(edits, self.validation) for edits in ([], self.kept)
         ]
         gains: dict[str, float] = {}
         for old, new in zip(*sides, strict=True):
@@ -148,7 +150,7 @@ class Search:
             self.decisions[edit] = Decision(edit, kept, why, len(edits) if tested else 0)
 
     def _tokens(self, edits: Sequence[Edit]) -> int:
-        return added_tokens(self.lab.originals, edits)
+        return added_tokens(self.evaluator.originals, edits)
 
 
 def _halves(bundle: list[Edit]) -> list[list[Edit]]:

@@ -19,9 +19,9 @@ from toolhone.core.tools import compact_json
 from toolhone.evals.tasks import Task
 from toolhone.models.base import Model, ask
 from toolhone.tune.edits import Edit, Originals, Piece
+from toolhone.tune.evaluator import Evaluator
 from toolhone.tune.examples import masked
 from toolhone.tune.faults import Fault
-from toolhone.tune.lab import Lab
 
 _WIDTH = 600
 _SYSTEM = (
@@ -72,13 +72,13 @@ class _Reply:
 
 
 class Writer:
-    def __init__(self, model: Model, lab: Lab) -> None:
-        self._model, self._lab = model, lab
+    def __init__(self, model: Model, evaluator: Evaluator) -> None:
+        self._model, self._evaluator = model, evaluator
         self._paid: set[str] = set()
 
     async def rewrite_all(self, faults: Sequence[Fault]) -> list[Edit]:
         """One answer to all the failures, which gets most of a search's gain for one request."""
-        originals, shown = self._lab.originals, faults[:_MOST_FAILURES]
+        originals, shown = self._evaluator.originals, faults[:_MOST_FAILURES]
         texts = [tool.shown for tool in originals.tools.values()]
         texts += [skill.text for skill in originals.skills.values()]
         parts = [f"<definition>\n{redact(text)}\n</definition>" for text in texts]
@@ -97,7 +97,7 @@ class Writer:
         self, piece: Piece, text: str, runs: Sequence[tuple[Task, list[Event]]]
     ) -> Edit | None:
         """None if the reply holds no such text, as a refusal does not."""
-        originals = self._lab.originals
+        originals = self._evaluator.originals
         whole = (
             originals.skills[piece.subject].text
             if piece.of_skill
@@ -115,7 +115,7 @@ class Writer:
     async def _ask(self, question: str, system: str = "", shown: Sequence[str] = ()) -> _Reply:
         """Replies are kept, so that a resumed search takes the same path and pays once."""
         key = hashlib.sha256(ascii((self._model.name, question, *shown)).encode()).hexdigest()[:16]
-        path, kept = self._lab.folder / "writer" / f"{key}.json", None
+        path, kept = self._evaluator.folder / "writer" / f"{key}.json", None
         if path.exists():
             with suppress(msgspec.DecodeError, UnicodeError):
                 kept = msgspec.json.decode(read_bytes(path), type=_Reply)
@@ -125,7 +125,7 @@ class Writer:
             write_atomic(path, msgspec.json.encode(kept))
         if key not in self._paid:
             self._paid.add(key)
-            self._lab.spent.tokens += kept.tokens
+            self._evaluator.spent.tokens += kept.tokens
         return kept
 
 

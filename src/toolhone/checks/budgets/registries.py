@@ -68,14 +68,22 @@ def _read(project: Project, name: str, entry: Mapping[str, Any]) -> Registry | N
         if source.error:
             return None
     unstated = []
-    for pattern, phrases in entry.get("stated", {}).items():
-        texts = project.match(pattern)
-        for phrase in each_of(phrases):
-            stated = [found for text in texts for found in _stated(text, phrase)]
-            counts += stated
-            unstated += [(phrase, pattern)] if texts and not stated else []
+    for pattern, phrase, stated in _statements(project, entry):
+        counts += stated
+        if not stated:
+            unstated.append((phrase, pattern))
     counts = list(dict.fromkeys(counts))
     return Registry(name, at, ids, members, stands_for, counts, unstated, cited)
+
+
+def _statements(
+    project: Project, entry: Mapping[str, Any]
+) -> Iterator[tuple[str, str, list[tuple[int, Location]]]]:
+    """Each pattern of files that are there, each phrase for them, and the counts that it gives."""
+    for pattern, phrases in entry.get("stated", {}).items():
+        if texts := project.match(pattern):
+            for phrase in each_of(phrases):
+                yield pattern, phrase, [found for text in texts for found in _stated(text, phrase)]
 
 
 def _members(project: Project, entry: Mapping[str, Any], sources: list[Text]) -> list[str] | None:

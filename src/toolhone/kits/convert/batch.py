@@ -1,6 +1,8 @@
 """Convert many sources side by side, and say what became of each."""
 
 import asyncio
+import hashlib
+import itertools
 import mimetypes
 import re
 from base64 import b64decode
@@ -12,13 +14,12 @@ from typing import Any
 from urllib.parse import unquote, unquote_to_bytes, urljoin, urlsplit
 
 from toolhone.core.errors import ToolhoneError
-from toolhone.core.files import read_bytes
+from toolhone.core.files import read_bytes, unwritable, write_atomic
 from toolhone.core.secrets import mask_secrets
 from toolhone.core.text import listing, plural, shorten
 from toolhone.core.tools import ToolResult
 from toolhone.kits.convert import readers, web
 from toolhone.kits.convert.detect import SUFFIXES, Kind, detect
-from toolhone.kits.convert.saving import save_image, save_new
 from toolhone.kits.results import failure, success
 from toolhone.kits.root import Root
 from toolhone.toolset.errors import ToolError
@@ -50,7 +51,7 @@ class Batch:
         lines = [f"Converted {len(self.converted):,} of {total}."]
         lines += [f"FAILED {f['source']} [{f['code']}]: {f['message']}" for f in self.failed]
         for done in self.converted:
-            images = f", {plural(done['images'], 'image')}" * bool(done["images"])
+            images = f", {plural(done['images'], 'image')}" if done["images"] else ""
             lines.append(f"{done['source']} -> {done['path']} ({done['bytes']:,} bytes{images})")
             lines += [f"  {text}" for text in (" | ".join(done["outline"]), *done["notes"]) if text]
         if self.skipped:
@@ -203,7 +204,7 @@ class Converter:
     ) -> dict[str, Any]:
         data = (document.markdown.strip("\n") + "\n").encode(errors="replace")
         headings = re.findall(r"(?m)^#{1,3} .+", _FENCED.sub("", document.markdown))
-        more = [f"{len(headings) - MOST_HEADINGS:,} more"] * (len(headings) > MOST_HEADINGS)
+        more = [f"{len(headings) - MOST_HEADINGS:,} more"] if len(headings) > MOST_HEADINGS else []
         return {
             "source": mask_secrets(source),
             "path": self.root.label(save_new(folder, stem, ".md", data)),
@@ -228,3 +229,41 @@ def _no_text(name: str, *, scanned: bool) -> ToolhoneError:
         return ToolhoneError("SCANNED_PDF", f"{name} has pictures but no text: it is a scan.", fix)
     fix = "Check that it has text. A page that scripts fill in must be saved from a browser."
     return ToolhoneError("EMPTY", f"{name} gave no text, so no Markdown was written.", fix)
+
+
+def save_new(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
+    """`name.md`, or if that holds something else, `name-2.md`. The same content is saved once."""
+    stem = re.sub(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]+', "-", stem)[:60].strip(".- ") or "untitled"
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        while True:
+            path = folder / (next(names) + suffix)
+            if _claim(path, data) or _holds(path, data):
+                return path
+    except OSError as error:
+        raise unwritable(folder, error) from None
+
+
+def save_image(folder: Path, data: bytes, suffix: str) -> Path:
+    """Named by its content, so that documents can share one folder of images."""
+    suffix = suffix.lower() if re.fullmatch(r"\.\w{1,5}", suffix) else ".bin"
+    return save_new(folder, hashlib.sha256(data).hexdigest()[:12], suffix, data)
+
+
+def _claim(path: Path, data: bytes) -> bool:
+    try:
+        path.touch(exist_ok=False)  # only one process can, and it follows no link
+    except FileExistsError:
+        return False
+    try:
+        write_atomic(path, data)
+    except BaseException:
+        path.unlink()
+        raise
+    return True
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    is_plain = path.is_file() and not path.is_symlink()
+    return is_plain and path.stat().st_size == len(data) and path.read_bytes() == data

@@ -133,7 +133,8 @@ async def _xberg(data: bytes, kind: Kind, name: str) -> Document:
         text = re.sub(f"(?m)^{_BULLET}.*", lambda line: _as_list(line[0]), text)
     pdf = getattr(found.metadata.format, "pdf", None)
     scans = listing(map(str, (pdf and pdf.scanned_pages) or []))
-    return Document(text, images, [f"Scanned pages, which were not read: {scans}."] * bool(scans))
+    notes = [f"Scanned pages, which were not read: {scans}."] if scans else []
+    return Document(text, images, notes)
 
 
 def _book_images(data: bytes, markdown: str) -> dict[str, tuple[bytes, str]]:

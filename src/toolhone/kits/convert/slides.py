@@ -28,8 +28,9 @@ def read_slides(data: bytes) -> tuple[str, Images]:
     for number, slide in enumerate(package.presentation_part.presentation.slides, 1):
         title = slide.shapes.title
         words = title.text.split() if title is not None else []
-        hidden = " (hidden)" * (slide.element.get("show") in ("0", "false"))
-        blocks.append(" ".join([f"## Slide {number}{hidden}{':' * bool(words)}", *words]))
+        hidden = " (hidden)" if slide.element.get("show") in ("0", "false") else ""
+        heading = f"## Slide {number}{hidden}"
+        blocks.append(f"{heading}: {' '.join(words)}" if words else heading)
         blocks += _blocks([shape for shape in slide.shapes if shape != title], images)
         notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
         if notes is not None and notes.text.strip():

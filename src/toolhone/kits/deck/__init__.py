@@ -113,7 +113,7 @@ def toolset(
         found = [finding.to_json() for finding in deck.problems()]
         if any(finding["severity"] == "error" for finding in found):
             return failed("INVALID_PROJECT", f"{deck.label} is not valid", "validate", found, {})
-        state = f"{deck.label} is valid{', but unfinished' * bool(found)}"
+        state = f"{deck.label} is valid{', but unfinished' if found else ''}"
         head = f"{state}: {plural(len(deck.slides()), 'slide')} at {deck.canvas()}."
         return success([head, *finding_lines(found)], {"findings": found})
 

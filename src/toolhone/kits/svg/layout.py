@@ -101,7 +101,7 @@ def text_lines(text: Element, canvas: Size) -> Iterator[TextLine]:
     """A <text> starts a line, and so does each <tspan> that has its own `x`."""
     lines: list[TextLine] = []
     y = 0.0
-    pending: list[tuple[Element | str, Element]] = [(text, text)] * (text.tag == "text")
+    pending: list[tuple[Element | str, Element]] = [(text, text)] if text.tag == "text" else []
     while pending:
         part, parent = pending.pop()
         if isinstance(part, str):

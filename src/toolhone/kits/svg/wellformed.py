@@ -48,7 +48,8 @@ def _tag_faults(source: str) -> Iterator[tuple[int, str]]:
             while (last := opened.pop())[1] != name:
                 unclosed.append(last)
         elif name:
-            opened += [(at, name)] * (not rest.endswith("/"))
+            if not rest.endswith("/"):
+                opened.append((at, name))
             yield from ((at, fault) for fault in _attribute_faults(rest, prefixes))
     yield from ((at, f"<{shorten(name)}> is never closed.") for at, name in unclosed + opened)
 

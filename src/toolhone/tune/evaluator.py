@@ -46,7 +46,7 @@ class Spent:
 
 
 @dataclass
-class Lab:
+class Evaluator:
     """What a resumed folder holds counts as spent, so that a resumed search takes the same path."""
 
     plan: Plan
@@ -109,7 +109,7 @@ class Lab:
         return replace(plan, suite=replace(plan.suite, tasks=list(tasks)), settings=settings)
 
     def _hastened(self, plan: Plan) -> Plan:
-        """The built-in model hardly ever mends a first step, and a second doubles the time."""
+        """The built-in model hardly ever corrects a first step, and a second doubles the time."""
         if plan.settings.model != DEFAULT_MODEL or not all(map(_is_one_step, plan.suite.tasks)):
             return plan
         tasks = [msgspec.structs.replace(task, max_steps=1) for task in plan.suite.tasks]
