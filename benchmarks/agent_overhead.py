@@ -24,7 +24,7 @@ sys.path.insert(0, str(ROOT))
 
 from tests.clients.agents import Behind, environment
 from tests.scripted import call
-from toolhone.clients.base import TOKEN_VARIABLE, Job, Server, client_of
+from toolhone.clients.base import TOKEN_VARIABLE, AgentJob, ServedTools, client_of
 
 TRIALS, ROUNDS = 8, 3
 PROMPT = "What does ETH cost?"
@@ -40,7 +40,7 @@ def ours(agent, folder, trials):
 
 def bare(client, server):
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as scratch:
-        job = Job(prompt=PROMPT, folder=Path(empty), server=server)
+        job = AgentJob(prompt=PROMPT, folder=Path(empty), server=server)
         words, variables = client.command(job, Path(scratch))
         env = variables | {TOKEN_VARIABLE: server.token, "PWD": empty}
         (prompt := Path(scratch, "prompt")).write_text(PROMPT)
@@ -71,7 +71,7 @@ def compare(agent, folder, server):
 def main(*agents):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    server = Server("wallet", f"http://127.0.0.1:{port}/mcp", "unused", ["get_token_price"])
+    server = ServedTools("wallet", f"http://127.0.0.1:{port}/mcp", "unused", ["get_token_price"])
     command = [*TOOLHONE, "serve", WALLET, "--http", str(port)]
     with (
         tempfile.TemporaryDirectory() as name,

@@ -70,9 +70,9 @@ def samples(path):
 def svg(path):
     from toolhone.kits.deck.findings import page_findings
     from toolhone.kits.root import Root
-    from toolhone.kits.svg.page import Page, Size
+    from toolhone.kits.svg.page import Dimensions, SvgPage
 
-    return page_findings(Page.read(Root(path.parent), path, Size(1280, 720)))
+    return page_findings(SvgPage.read(Root(path.parent), path, Dimensions(1280, 720)))
 
 
 def svg_seeds():

@@ -12,7 +12,7 @@ from tests.support import shared, tool
 from toolhone import ToolhoneError, ToolResult, ToolSpec
 from toolhone.agent.loop import run_agent
 from toolhone.agent.options import RunOptions
-from toolhone.clients.base import Job, Transcript, client_of
+from toolhone.clients.base import AgentJob, Transcript, client_of
 from toolhone.core.events import Usage
 from toolhone.models.base import ask, is_greedy
 from toolhone.models.registry import check_model, open_model
@@ -143,7 +143,7 @@ def test_a_wrong_name_or_a_missing_program_says_what_to_do(name, says, monkeypat
 def test_a_recorded_stream_gives_the_answer_the_skill_and_the_usage(agent, stream):
     loaded = []
     client, heard = client_of(f"agent:{agent}"), Transcript(loaded.append)
-    job = Job(prompt="", folder=Path(), skills=["refund", "refund-policy"])
+    job = AgentJob(prompt="", folder=Path(), skills=["refund", "refund-policy"])
     for line in shared(f"data/agents/{stream}.jsonl").read_text().splitlines():
         client.take(json.loads(line), job, heard)
     assert (loaded, heard.words[-1], heard.ended) == (["refund-policy"], '{"verdict":"ok"}', True)

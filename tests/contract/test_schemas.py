@@ -4,7 +4,7 @@ import random
 import jsonschema
 import pytest
 
-from toolhone.contract.pairs import Definition, Pair
+from toolhone.contract.pairs import Contract, Pair
 from toolhone.contract.schemas import losses
 from toolhone.core.findings import Severity
 from toolhone.core.parameters import subschemas
@@ -87,7 +87,7 @@ def mutated(rng, root):
 
 
 def breaks(old, new):
-    sides = (Definition.of(ToolSpec({"name": "t", "inputSchema": s})) for s in (old, new))
+    sides = (Contract.of(ToolSpec({"name": "t", "inputSchema": s})) for s in (old, new))
     return [found.message for found in Pair(*sides).findings() if found.severity is Severity.ERROR]
 
 

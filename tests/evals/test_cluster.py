@@ -8,7 +8,7 @@ from toolhone import ToolhoneError
 from toolhone.evals import cluster
 from toolhone.evals.settings import Settings
 from toolhone.evals.suite import read_suite
-from toolhone.evals.trial import Job
+from toolhone.evals.trial import TrialJob
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.needs("the cluster extra")
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.needs("the cluster extra")
 def job(tmp_path):
     suite = read_suite(write_suite(tmp_path, {"expect": {"answer": "Yes."}}))
     with MockProvider("Yes.") as mock:
-        yield Job(suite.tasks[0], 1, suite.path, Settings(model="openai:m", base_url=mock.url))
+        yield TrialJob(suite.tasks[0], 1, suite.path, Settings(model="openai:m", base_url=mock.url))
 
 
 def scheduler():

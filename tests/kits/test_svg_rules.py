@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from toolhone.core.rule import load_rules, rule_ids
 from toolhone.kits.deck.findings import RULES
 from toolhone.kits.root import Root
-from toolhone.kits.svg.page import Page, Size
+from toolhone.kits.svg.page import Dimensions, SvgPage
 
-CANVAS = Size(1280, 720)
+CANVAS = Dimensions(1280, 720)
 TOP = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
 TOP += 'viewBox="0 0 1280 720">'
 WHOLE = (TOP[:20], "<?xml", "<!DOCTYPE")
@@ -114,7 +114,7 @@ def page_of(folder, body, encoding="utf-8"):
     (folder / "a.svg").write_text(
         body if body.startswith(WHOLE) else f"{TOP}{body}</svg>", encoding
     )
-    return Page.read(Root(folder), folder / "a.svg", CANVAS)
+    return SvgPage.read(Root(folder), folder / "a.svg", CANVAS)
 
 
 def found(page):

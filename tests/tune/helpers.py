@@ -12,7 +12,7 @@ from toolhone.evals.plan import make_plan
 from toolhone.evals.settings import Settings
 from toolhone.evals.suite import read_suite
 from toolhone.evals.tasks import CallPattern, Expect, Task
-from toolhone.tune.run import Options, Tuning
+from toolhone.tune.run import TuneOptions, Tuning
 
 DEPOT = EXAMPLES / "tune"
 TOPICS = {"op1": "weather", "op2": "traffic", "op3": "hotels"}
@@ -72,7 +72,7 @@ def scripted_writer(answer, at_once=()):
 
 async def tuning_of(path, out=None, writes=False, **options):
     plan = await make_plan(read_suite(path), Settings(model="scripted"))
-    chosen = Options(writer="scripted" if writes else None, **options)
+    chosen = TuneOptions(writer="scripted" if writes else None, **options)
     return Tuning(plan, out or path.parent / "out", chosen)
 
 

@@ -19,7 +19,7 @@ from msgspec.structs import astuple
 
 from toolhone.agent.options import RunOptions
 from toolhone.agent.skills import Skills
-from toolhone.clients.base import Job, Server, Transcript, scratch_folder
+from toolhone.clients.base import AgentJob, ServedTools, Transcript, scratch_folder
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import LOAD_SKILL, READ_SKILL_FILE, SPAWN, Block, Call, Text, Usage
 from toolhone.core.prompt import Prompt
@@ -169,7 +169,7 @@ class _Session:
         self._tools = [ToolSpec(t) for t in prompt.setup.tools if t.get("name") not in left_out]
         active = [skill.read(print) for skill in self._skills.active.values()]
         framed = [f'<skill name="{s.name}">\n{s.text.strip()}\n</skill>' for s in active]
-        job = Job(
+        job = AgentJob(
             prompt="\n\n".join([as_text(prompt.history), *framed]),
             folder=folder,
             system=options.system,
@@ -184,7 +184,7 @@ class _Session:
         self._stack.push_async_callback(_cancel, running)
         return running
 
-    async def _serve(self) -> Server:
+    async def _serve(self) -> ServedTools:
         from toolhone.mcp.http import PATH, listen, serve_http
         from toolhone.mcp.server import build_server
 
@@ -203,7 +203,7 @@ class _Session:
         self._model.servers.add(serving)
         serving.add_done_callback(self._model.servers.discard)
         serving.add_done_callback(lambda _: listener.close())
-        return Server(name, url, token, [tool.name for tool in self._tools])
+        return ServedTools(name, url, token, [tool.name for tool in self._tools])
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from toolhone.checks.promises import findings_of
 from toolhone.checks.selection import Selection
-from toolhone.contract.pairs import RULES, Definition, Difference, Side, changed
+from toolhone.contract.pairs import RULES, Contract, ContractDiff, Side, changed
 from toolhone.core.config import Config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Finding, Location
@@ -21,7 +21,7 @@ from toolhone.sources.gather import Inputs, gather
 from toolhone.sources.git import export
 
 
-def diff(inputs: Inputs, config: Config, selection: Selection) -> Difference:
+def diff(inputs: Inputs, config: Config, selection: Selection) -> ContractDiff:
     old, new = (_read(source, inputs, config, selection) for source in _sources(inputs, config))
     wanted = {rule.id for rule in load_rules(RULES) if selection.wants(rule)}
     found = [f for pair in changed(old.definitions, new.definitions) for f in findings_of(pair)]
@@ -32,7 +32,7 @@ def diff(inputs: Inputs, config: Config, selection: Selection) -> Difference:
             accepted.append((each, reason))
         else:
             findings.append(each)
-    return Difference(old, new, findings, accepted)
+    return ContractDiff(old, new, findings, accepted)
 
 
 def reason_to_accept(found: Finding, selection: Selection) -> str:
@@ -69,7 +69,7 @@ def _read(source: Any, inputs: Inputs, config: Config, selection: Selection) -> 
     if not (corpus.tools or corpus.skills):
         raise no_tools(f"No tools or skills are in {found.title}.")
     tools = [*corpus.tools, *(tool for skill in corpus.skills for tool in _scripts_of(skill))]
-    return Side(found.title, [*map(Definition.of, tools), *map(Definition.of, corpus.skills)])
+    return Side(found.title, [*map(Contract.of, tools), *map(Contract.of, corpus.skills)])
 
 
 def _scripts_of(skill: Skill) -> list[ToolSpec]:

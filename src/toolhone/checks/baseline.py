@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.promises import findings_of
-from toolhone.contract.pairs import Definition, changed
+from toolhone.contract.pairs import Contract, changed
 from toolhone.core.documents import read_document
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import require_replaceable, write_atomic
@@ -53,7 +53,7 @@ _SCHEMA: Schema = {
 
 
 @dataclass(frozen=True)
-class Change:
+class BaselineChange:
     kind: str  # `tool` or `skill`
     name: str
     change: Literal["added", "removed", "changed"]
@@ -100,12 +100,12 @@ class Baseline:
     def has_definitions(self) -> bool:
         return bool(self._data["version"] > 1)
 
-    def compare(self, corpus: Corpus) -> tuple[list[Change], list[Finding]]:
+    def compare(self, corpus: Corpus) -> tuple[list[BaselineChange], list[Finding]]:
         """What changed, and what `diff` says of it."""
         if not self.has_definitions:
             return self._changed_digests(corpus), []
         old = [
-            Definition(each["kind"], ToolSpec(each["definition"]), each["tokens"], self._place)
+            Contract(each["kind"], ToolSpec(each["definition"]), each["tokens"], self._place)
             for each in self._data["definitions"]
         ]
         changes, findings = [], []
@@ -114,18 +114,18 @@ class Baseline:
                 findings += found
                 one, said = pair.either, " ".join(finding.message for finding in found)
                 change: Any = "added" if not pair.old else "changed" if pair.new else "removed"
-                changes.append(Change(one.kind, one.spec.name, change, pair.tokens, said))
+                changes.append(BaselineChange(one.kind, one.spec.name, change, pair.tokens, said))
         return sorted(changes, key=lambda change: -abs(change.tokens)), findings
 
-    def _changed_digests(self, corpus: Corpus) -> list[Change]:
+    def _changed_digests(self, corpus: Corpus) -> list[BaselineChange]:
         old = {(entry["kind"], entry["name"]): entry for entry in self._data["definitions"]}
         new = {(entry["kind"], entry["name"]): entry for entry in _digests(corpus)}
-        found = [Change(*k, "removed", -old[k]["tokens"]) for k in old if k not in new]
+        found = [BaselineChange(*k, "removed", -old[k]["tokens"]) for k in old if k not in new]
         for key, entry in new.items():
             if key not in old:
-                found.append(Change(*key, "added", entry["tokens"]))
+                found.append(BaselineChange(*key, "added", entry["tokens"]))
             elif entry["digest"] != old[key]["digest"]:
-                found.append(Change(*key, "changed", entry["tokens"] - old[key]["tokens"]))
+                found.append(BaselineChange(*key, "changed", entry["tokens"] - old[key]["tokens"]))
         return sorted(found, key=lambda change: -abs(change.tokens))
 
 
@@ -165,8 +165,8 @@ def _identity(finding: Finding) -> tuple[str, list[str]]:
     return finding.subject, sorted(finding.parts)
 
 
-def _definitions(corpus: Corpus) -> list[Definition]:
-    return [*map(Definition.of, corpus.tools), *map(Definition.of, corpus.skills)]
+def _definitions(corpus: Corpus) -> list[Contract]:
+    return [*map(Contract.of, corpus.tools), *map(Contract.of, corpus.skills)]
 
 
 def _digests(corpus: Corpus) -> list[dict[str, Any]]:

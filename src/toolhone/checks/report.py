@@ -12,7 +12,7 @@ from toolhone.core.text import plural
 from toolhone.core.tools import ToolSpec
 
 if TYPE_CHECKING:
-    from toolhone.checks.baseline import Change
+    from toolhone.checks.baseline import BaselineChange
     from toolhone.checks.budgets.summary import ContextSummary
     from toolhone.checks.skills.procedure import Parts
 
@@ -29,7 +29,7 @@ class CheckReport:
     notes: Sequence[str] = ()  # what the reader should know, such as what was not checked
     suppressed: int = 0
     in_baseline: int = 0
-    changes: "Sequence[Change] | None" = None  # None without a baseline
+    changes: "Sequence[BaselineChange] | None" = None  # None without a baseline
     corpus: Corpus = field(default_factory=Corpus)
     extra: Mapping[str, Any] = field(default_factory=dict)  # further fields of the JSON
 

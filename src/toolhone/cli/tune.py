@@ -67,7 +67,7 @@ def command(
     from toolhone.evals.runner import Schedule
     from toolhone.mcp.divert import diverted_stdout
     from toolhone.report.tune import tune_text
-    from toolhone.tune.run import Options, Tuning
+    from toolhone.tune.run import TuneOptions, Tuning
 
     with diverted_stdout():  # what tools and graders print is not our output
         plan = evaluate.prepare(suite, settings, tags=tags)
@@ -78,7 +78,7 @@ def command(
         schedule = Schedule(
             trials=trials, concurrency=concurrency, max_tokens=max_tokens, on_progress=advance
         )
-        chosen = Options(
+        chosen = TuneOptions(
             seed=seed, writer=writer, growth=max_growth, max_trials=max_trials, schedule=schedule
         )
         tuning = Tuning(plan, folder, chosen)

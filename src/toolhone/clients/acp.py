@@ -13,10 +13,10 @@ import msgspec
 from toolhone.clients.base import (
     START_SECONDS,
     TOKEN_VARIABLE,
+    AgentJob,
     Client,
-    Job,
     Json,
-    Server,
+    ServedTools,
     Transcript,
     json_lines,
     scratch_folder,
@@ -50,14 +50,16 @@ class Acp(Client):
     async def inspect(self) -> None:
         transcript = Transcript()
         with scratch_folder() as folder:
-            async with self._connected(Job(prompt="", folder=Path(folder)), transcript) as link:
+            async with self._connected(
+                AgentJob(prompt="", folder=Path(folder)), transcript
+            ) as link:
                 about = (await link.initialize()).get("agentInfo") or {}
                 self.version = (
                     f"{about.get('name', self.program)} {about.get('version', '')}".strip()
                 )
                 transcript.ended = True
 
-    async def run(self, job: Job, transcript: Transcript) -> None:
+    async def run(self, job: AgentJob, transcript: Transcript) -> None:
         async with self._connected(job, transcript) as link:
             can = (await link.initialize()).get("agentCapabilities") or {}
             has_http = (can.get("mcpCapabilities") or {}).get("http")
@@ -78,7 +80,7 @@ class Acp(Client):
                 transcript.error = "it cancelled its turn"
 
     @asynccontextmanager
-    async def _connected(self, job: Job, transcript: Transcript) -> AsyncIterator["_Link"]:
+    async def _connected(self, job: AgentJob, transcript: Transcript) -> AsyncIterator["_Link"]:
         async with self.started(self._arguments, job.folder, {}, transcript) as process:
             with suppress(EOFError):  # the transcript, or its last words, say why
                 yield _Link(process, job, transcript)
@@ -88,7 +90,7 @@ class _Link:
     """JSON-RPC with one request of ours open at a time."""
 
     def __init__(
-        self, process: asyncio.subprocess.Process, job: Job, transcript: Transcript
+        self, process: asyncio.subprocess.Process, job: AgentJob, transcript: Transcript
     ) -> None:
         self._process, self._job, self._transcript = process, job, transcript
         self._lines = json_lines(process)
@@ -167,7 +169,7 @@ class _Link:
         return {"outcome": "cancelled"}
 
 
-def _is_ours(call: Json, server: Server | None) -> bool:
+def _is_ours(call: Json, server: ServedTools | None) -> bool:
     """The protocol has no field for a tool's name, and agents put it in several places."""
     if not server:
         return False
@@ -201,7 +203,7 @@ def _title(call: Json) -> str:
     return shorten(str(call.get("title") or call["toolCallId"]), 300)
 
 
-def _entry(server: Server, has_http: object) -> Json:
+def _entry(server: ServedTools, has_http: object) -> Json:
     if has_http:
         headers = [{"name": "Authorization", "value": f"Bearer {server.token}"}]
         return {"type": "http", "name": server.name, "url": server.url, "headers": headers}

@@ -35,7 +35,7 @@ _LOGIN = re.compile(r"(?i)\b40[13]\b|unauthori[sz]ed|authenticat|\b(log(ged)?|si
 
 
 @dataclass(frozen=True)
-class Server:
+class ServedTools:
     """The tools under test, served on loopback."""
 
     name: str
@@ -45,12 +45,12 @@ class Server:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class AgentJob:
     prompt: str
     folder: Path
     system: str = ""
     effort: str | None = None
-    server: Server | None = None
+    server: ServedTools | None = None
     skills: Sequence[str] = ()  # those in the client's `skills_folder`
     is_question: bool = False  # there are no tools, so its own long instructions can go
 
@@ -87,15 +87,15 @@ class Client:
         said = await self.output("--version")
         self.version = found[0] if (found := re.search(r"\d+\.\d+\S*", said)) else shorten(said)
 
-    def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
+    def command(self, job: AgentJob, scratch: Path) -> tuple[list[str], dict[str, str]]:
         """Its arguments, and more variables. Files that they name go in `scratch`."""
         raise NotImplementedError
 
-    def take(self, event: Json, job: Job, transcript: Transcript) -> None:
+    def take(self, event: Json, job: AgentJob, transcript: Transcript) -> None:
         """Read one line of its output."""
         raise NotImplementedError
 
-    async def run(self, job: Job, transcript: Transcript) -> None:
+    async def run(self, job: AgentJob, transcript: Transcript) -> None:
         """Run it to its end. Raises where it did not finish its turn."""
         with scratch_folder() as scratch:
             arguments, variables = self.command(job, Path(scratch))

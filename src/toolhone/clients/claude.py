@@ -6,8 +6,8 @@ from pathlib import Path
 from toolhone.clients.base import (
     CALL_SECONDS,
     TOKEN_VARIABLE,
+    AgentJob,
     Client,
-    Job,
     Json,
     Transcript,
     skill_at,
@@ -33,7 +33,7 @@ class Claude(Client):
     # It keeps these names for itself, and leaves out a server that has one.
     own_servers = ("workspace", "ide", "computer_use", "claude_in_chrome")
 
-    def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
+    def command(self, job: AgentJob, scratch: Path) -> tuple[list[str], dict[str, str]]:
         # Reading inside its folder needs no permission, and `dontAsk` refuses the rest.
         tools = ["Skill", "Read"] if job.skills else []
         allowed = [f"Skill({name})" for name in job.skills]
@@ -68,7 +68,7 @@ class Claude(Client):
         }
         return words, variables
 
-    def take(self, event: Json, job: Job, transcript: Transcript) -> None:
+    def take(self, event: Json, job: AgentJob, transcript: Transcript) -> None:
         kind = event["type"], event.get("subtype")
         if kind == ("system", "init") and job.server:
             states = {server["name"]: server["status"] for server in event["mcp_servers"]}
@@ -87,7 +87,7 @@ class Claude(Client):
                 transcript.error = str(event.get("result") or event.get("errors") or kind[1])
 
 
-def _take_block(block: Json, job: Job, transcript: Transcript) -> None:
+def _take_block(block: Json, job: AgentJob, transcript: Transcript) -> None:
     if block["type"] == "text":
         transcript.words.append(block["text"])
     elif block["type"] == "tool_use" and not block["name"].startswith("mcp__"):

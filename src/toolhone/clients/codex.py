@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import tomlkit
 
-from toolhone.clients.base import CALL_SECONDS, TOKEN_VARIABLE, Client, Job, Json, Transcript
+from toolhone.clients.base import CALL_SECONDS, TOKEN_VARIABLE, AgentJob, Client, Json, Transcript
 from toolhone.core.events import Usage
 from toolhone.core.text import shorten
 
@@ -36,7 +36,7 @@ class Codex(Client):
         _, listed = await asyncio.gather(super().inspect(), listing)
         self.own_servers = [server.name for server in listed]
 
-    def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
+    def command(self, job: AgentJob, scratch: Path) -> tuple[list[str], dict[str, str]]:
         servers: Json = {name: {"enabled": False} for name in self.own_servers}
         if job.server:
             servers[job.server.name] = {
@@ -73,7 +73,7 @@ class Codex(Client):
             words += ["-c", f"{key}={_toml(value)}"]
         return [*words, "-"], {}
 
-    def take(self, event: Json, job: Job, transcript: Transcript) -> None:
+    def take(self, event: Json, job: AgentJob, transcript: Transcript) -> None:
         if event["type"] == "item.completed":
             _take_item(event["item"], job, transcript)
         elif event["type"] == "turn.failed":
@@ -85,7 +85,7 @@ class Codex(Client):
             transcript.ended = True
 
 
-def _take_item(item: Json, job: Job, transcript: Transcript) -> None:
+def _take_item(item: Json, job: AgentJob, transcript: Transcript) -> None:
     if item["type"] == "agent_message":
         transcript.words.append(item["text"])
     elif item["type"] == "mcp_tool_call" and item.get("error"):

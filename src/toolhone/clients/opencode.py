@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from toolhone.clients.base import CALL_SECONDS, Client, Job, Json, Transcript, skill_at
+from toolhone.clients.base import CALL_SECONDS, AgentJob, Client, Json, Transcript, skill_at
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Usage
 from toolhone.core.text import shorten, show
@@ -30,7 +30,7 @@ class Opencode(Client):
         _, settings = await asyncio.gather(super().inspect(), reading)
         self.own_servers = list(settings.mcp)
 
-    def command(self, job: Job, scratch: Path) -> tuple[list[str], dict[str, str]]:
+    def command(self, job: AgentJob, scratch: Path) -> tuple[list[str], dict[str, str]]:
         # The last rule that matches wins, and an agent's rules come after the user's.
         rules: Json = {"*": "deny"}
         servers: Json = {name: {"enabled": False} for name in self.own_servers}
@@ -66,7 +66,7 @@ class Opencode(Client):
         }
         return words, variables
 
-    def take(self, event: Json, job: Job, transcript: Transcript) -> None:
+    def take(self, event: Json, job: AgentJob, transcript: Transcript) -> None:
         part = event.get("part") or {}
         if event["type"] == "text":
             transcript.words.append(part["text"])
@@ -88,7 +88,7 @@ class Opencode(Client):
             transcript.error = " ".join(str(word) for word in said if word)
 
 
-def _names(job: Job) -> list[str]:
+def _names(job: AgentJob) -> list[str]:
     """What opencode calls the tools under test."""
     tools = [f"{job.server.name}_{name}" for name in job.server.tools] if job.server else []
     return [re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in tools]

@@ -24,7 +24,7 @@ _ALIKE = 0.55  # of a removed and an added one, to be taken for a rename
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
+class Contract:
     """A tool, or a skill in a tool's form, with a digest of its instructions under `body`."""
 
     kind: str
@@ -33,7 +33,7 @@ class Definition:
     location: Location
 
     @classmethod
-    def of(cls, subject: ToolSpec | Skill) -> "Definition":
+    def of(cls, subject: ToolSpec | Skill) -> "Contract":
         if isinstance(subject, ToolSpec):
             return cls("tool", subject, subject.tokens, subject.locate())
         named = {"name": subject.name, "description": subject.description}
@@ -52,11 +52,11 @@ class Definition:
 class Pair:
     """One side is None for what was added or removed."""
 
-    old: Definition | None
-    new: Definition | None
+    old: Contract | None
+    new: Contract | None
 
     @property
-    def either(self) -> Definition:
+    def either(self) -> Contract:
         found = self.old or self.new
         assert found, "a pair has at least one side"
         return found
@@ -79,7 +79,7 @@ class Pair:
         ]
 
 
-def changed(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
+def changed(old: Sequence[Contract], new: Sequence[Contract]) -> list[Pair]:
     pairs = list(_by_name(old, new))
     removed = [pair.old for pair in pairs if pair.old and not pair.new]
     added = [pair.new for pair in pairs if pair.new and not pair.old]
@@ -92,10 +92,8 @@ def changed(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
     ]
 
 
-def _by_name(old: Sequence[Definition], new: Sequence[Definition]) -> Iterator[Pair]:
-    sides: defaultdict[tuple[str, str], tuple[list[Definition], ...]] = defaultdict(
-        lambda: ([], [])
-    )
+def _by_name(old: Sequence[Contract], new: Sequence[Contract]) -> Iterator[Pair]:
+    sides: defaultdict[tuple[str, str], tuple[list[Contract], ...]] = defaultdict(lambda: ([], []))
     for side, definitions in enumerate((old, new)):
         for each in definitions:
             sides[each.kind, each.spec.name][side].append(each)
@@ -105,7 +103,7 @@ def _by_name(old: Sequence[Definition], new: Sequence[Definition]) -> Iterator[P
         yield from (Pair(*both) for both in zip_longest(gone, come))
 
 
-def _take_renamed(removed: list[Definition], added: list[Definition]) -> list[Pair]:
+def _take_renamed(removed: list[Contract], added: list[Contract]) -> list[Pair]:
     """The most alike first. They leave both lists."""
     scored = [(score, a, b) for a in removed for b in added if (score := _likeness(a, b)) >= _ALIKE]
     renamed = []
@@ -117,7 +115,7 @@ def _take_renamed(removed: list[Definition], added: list[Definition]) -> list[Pa
     return renamed
 
 
-def _likeness(one: Definition, other: Definition) -> float:
+def _likeness(one: Contract, other: Contract) -> float:
     shares = (
         len(a & b) / len(a | b) if a | b else 0.5
         for a, b in zip(one.marks, other.marks, strict=True)
@@ -163,7 +161,7 @@ _WORDING = ("wording-changed", "annotations-changed", "default-changed")
 @dataclass(frozen=True)
 class Side:
     label: str
-    definitions: Sequence[Definition]
+    definitions: Sequence[Contract]
 
     def count(self, kind: str) -> int:
         return sum(each.kind == kind for each in self.definitions)
@@ -178,7 +176,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Difference:
+class ContractDiff:
     old: Side
     new: Side
     findings: Sequence[Finding]  # the most severe first

@@ -1,7 +1,7 @@
 """A tool's definition, a call's result, and the interface of anything that has tools."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -214,3 +214,17 @@ progress_listener: ContextVar[ProgressListener | None] = ContextVar(
     "progress_listener", default=None
 )
 """Where the current call's progress goes, past any wrappers. It may be called from any thread."""
+
+
+# From the mildest to the gravest.
+EFFECT_HINTS: dict[str, dict[str, bool]] = {
+    "read": {"readOnlyHint": True, "destructiveHint": False},
+    "idempotent": {"readOnlyHint": False, "destructiveHint": False, "idempotentHint": True},
+    "write": {"readOnlyHint": False, "destructiveHint": False, "idempotentHint": False},
+    "destructive": {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False},
+}
+
+
+def gravest(specs: Iterable[ToolSpec]) -> str:
+    """The effect of one tool that stands for all of these."""
+    return max((spec.effect for spec in specs), key=list(EFFECT_HINTS).index, default="read")

@@ -9,7 +9,7 @@ from typing import Any
 
 from toolhone.core.errors import ToolhoneError, needs_extra
 from toolhone.evals.settings import open_models
-from toolhone.evals.trial import Finished, Job, harness_error, run_trial
+from toolhone.evals.trial import FinishedTrial, TrialJob, harness_error, run_trial
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 30  # for a first worker, or for one to replace the last
@@ -32,7 +32,7 @@ class Cluster:
             raise _lost(self._address, "has no workers") from None
         self.slots = max(1, 2 * sum(threads.values()))
 
-    async def run(self, job: Job) -> Finished:
+    async def run(self, job: TrialJob) -> FinishedTrial:
         try:
             return await self._submit(job)
         except ToolhoneError:
@@ -43,10 +43,10 @@ class Cluster:
                 raise _lost(self._address, "was lost") from None
             return harness_error(job, error)  # such as a trial that killed several workers
 
-    async def _submit(self, job: Job) -> Finished:
+    async def _submit(self, job: TrialJob) -> FinishedTrial:
         # Dask would merge equal submissions, and it runs a lost worker's trials again.
         future = self._client.submit(_on_worker, pickle.dumps(job), pure=False)
-        result: asyncio.Future[Finished] = asyncio.ensure_future(future.result())
+        result: asyncio.Future[FinishedTrial] = asyncio.ensure_future(future.result())
         try:
             while not result.done():
                 await self.count_workers()
@@ -79,8 +79,8 @@ async def open_cluster(address: str) -> AsyncIterator[Cluster]:
         await client.close()
 
 
-async def _on_worker(pickled: bytes) -> Finished:
-    job: Job = pickle.loads(pickled)
+async def _on_worker(pickled: bytes) -> FinishedTrial:
+    job: TrialJob = pickle.loads(pickled)
     try:
         async with open_models(job.settings) as (model, judge):
             return await run_trial(job, model, judge)

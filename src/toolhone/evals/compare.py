@@ -16,7 +16,7 @@ _Pairs = Sequence[tuple[list[Trial], list[Trial]]]
 
 
 @dataclass(frozen=True)
-class Change:
+class Means:
     """A mean per trial, in A and in B."""
 
     before: float
@@ -27,16 +27,16 @@ class Change:
 class Comparison:
     verdict: Literal["better", "worse", "inconclusive"]  # on B
     tasks: int
-    pass_rate: Change
+    pass_rate: Means
     difference: float
     interval: tuple[float, float]
     detectable: float  # the smallest difference that this many tasks find four times in five
     fixed: list[str]
     broken: list[str]
-    calls: Change
-    tokens: Change
-    steps: Change
-    tags: dict[str, Change]  # pass rates
+    calls: Means
+    tokens: Means
+    steps: Means
+    tags: dict[str, Means]  # pass rates
     missing_trials: int  # with no grade on either side, or of tasks that only A has
     warnings: list[str]
 
@@ -93,8 +93,8 @@ def _rate(trials: list[Trial]) -> float:
     return fmean(trial.passed for trial in trials)
 
 
-def _change(pairs: _Pairs, measure: Callable[[Trial], float]) -> Change:
-    return Change(*(fmean(fmean(map(measure, pair[side])) for pair in pairs) for side in (0, 1)))
+def _change(pairs: _Pairs, measure: Callable[[Trial], float]) -> Means:
+    return Means(*(fmean(fmean(map(measure, pair[side])) for pair in pairs) for side in (0, 1)))
 
 
 def _warnings(a: EvalResults, b: EvalResults, paired: set[str]) -> list[str]:

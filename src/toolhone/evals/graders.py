@@ -1,4 +1,4 @@
-"""Grade all but the calls: the skill, the answer, the final state, limits, a function and a rubric."""
+"""Grade all but the calls: the skill, answer, final state, limits, a function and a rubric."""
 
 import asyncio
 import inspect

@@ -30,7 +30,7 @@ from toolhone.evals.settings import (
 )
 from toolhone.evals.suite import BAD_SUITE, FIX, Suite
 from toolhone.evals.tasks import MODEL_WRITTEN, TO_WRITE, Task
-from toolhone.evals.trial import Job, options_of, trial_folder
+from toolhone.evals.trial import TrialJob, options_of, trial_folder
 from toolhone.sources import Source, open_source
 from toolhone.sources.opening import outside_data
 
@@ -216,7 +216,7 @@ async def make_plan(suite: Suite, settings: Settings) -> Plan:
     plan = Plan(suite, settings, {}, {}, {})
     problems: dict[tuple[Pointer, str], None] = {}
     for task in suite.tasks:
-        job = Job(task, 1, suite.path.absolute(), settings)
+        job = TrialJob(task, 1, suite.path.absolute(), settings)
         try:
             at = suite.place(task, "folder") if task.folder else (*suite.places[task.id], "files")
             if (key := repr((task.folder, task.files))) not in digests:
@@ -241,7 +241,7 @@ async def make_plan(suite: Suite, settings: Settings) -> Plan:
     return plan
 
 
-async def _list(job: Job) -> Listing:
+async def _list(job: TrialJob) -> Listing:
     settings = job.settings
     if not (source := source_of(job.task, job.folder, settings)):
         return Listing(None)
@@ -257,7 +257,7 @@ async def _list(job: Job) -> Listing:
     return Listing(source, {spec.name: spec for spec in specs}, shown)
 
 
-def _skills(job: Job, opened: dict[str, Skills]) -> Skills:
+def _skills(job: TrialJob, opened: dict[str, Skills]) -> Skills:
     key = repr((job.task.skills, job.task.expect.skill is None))
     if key not in opened:
         opened[key] = open_skills(options_of(job), lambda note: None)

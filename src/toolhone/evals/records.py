@@ -9,7 +9,7 @@ from toolhone.core.events import Failure, Usage
 RESULTS_VERSION = 1
 
 
-class ToolUse(msgspec.Struct, gc=False):
+class CallRecord(msgspec.Struct, gc=False):
     tool: str
     is_error: bool
     invalid: bool
@@ -26,7 +26,7 @@ class Trial(msgspec.Struct, kw_only=True, gc=False):
     trial: int
     outcome: Literal["pass", "fail", "error"]
     failures: list[Failure] = []
-    calls: list[ToolUse] = []
+    calls: list[CallRecord] = []
     choices: list[tuple[str | None, str | None]] = []  # the expected tool, and the chosen one
     skills: list[str] = []  # those that the model chose to load
     steps: int = 0  # calls of the model

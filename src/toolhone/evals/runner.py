@@ -14,12 +14,12 @@ from toolhone.evals.manifest import findings_on, manifest_of
 from toolhone.evals.plan import Plan
 from toolhone.evals.results import EvalResults
 from toolhone.evals.store import Store, open_store
-from toolhone.evals.trial import Finished, Job, harness_error, run_trial
+from toolhone.evals.trial import FinishedTrial, TrialJob, harness_error, run_trial
 from toolhone.models.base import Model, is_greedy
 from toolhone.sources import Source
 
 Progress = Callable[[int, int], None]
-Worker = Callable[[Job], Awaitable[Finished]]
+Worker = Callable[[TrialJob], Awaitable[FinishedTrial]]
 
 MAX_OUTAGES = 100  # in a row; the trials that are left then wait for a later run
 
@@ -65,7 +65,7 @@ async def run_plan(
         )
     outages = _Outages()
 
-    async def work(job: Job) -> Finished:
+    async def work(job: TrialJob) -> FinishedTrial:
         # Should it come back, its tools were neither checked against the suite nor consented to.
         if error := plan.tools[job.task.id].error:
             return harness_error(job, error)
@@ -91,17 +91,17 @@ async def run_plan(
     return results
 
 
-def _jobs(plan: Plan, store: Store) -> Iterator[Job]:
+def _jobs(plan: Plan, store: Store) -> Iterator[TrialJob]:
     """A round of every task at a time, so that a run that is cut short is still a fair sample."""
     done = {(trial.task, trial.trial) for trial in store.trials}
     for number in range(1, store.manifest.trials + 1):
         for task in plan.suite.tasks:
             if (task.id, number) not in done:
-                yield Job(task, number, plan.suite.path.absolute(), plan.settings)
+                yield TrialJob(task, number, plan.suite.path.absolute(), plan.settings)
 
 
 async def _drive(
-    jobs: Iterator[Job],
+    jobs: Iterator[TrialJob],
     work: Worker,
     slots: Callable[[], int],
     store: Store,
@@ -109,7 +109,7 @@ async def _drive(
     on_end: Callable[[str], None],
 ) -> None:
     total = len(store.manifest.tasks) * schedule.trials
-    running: set[asyncio.Future[Finished]] = set()
+    running: set[asyncio.Future[FinishedTrial]] = set()
     spent = finished = 0
 
     def has_room() -> bool:

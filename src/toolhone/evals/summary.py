@@ -8,7 +8,7 @@ import msgspec
 
 from toolhone.core.events import Usage
 from toolhone.core.passk import pass_hat_k
-from toolhone.evals.records import TaskInfo, ToolUse, Trial
+from toolhone.evals.records import CallRecord, TaskInfo, Trial
 from toolhone.evals.stats import rate_interval
 
 _HORIZONS = (1, 2, 3, 5, 10, 20)
@@ -114,7 +114,7 @@ def by_tag(trials: Iterable[Trial], tasks: Mapping[str, TaskInfo]) -> dict[str, 
 
 
 def tool_figures(trials: Iterable[Trial], price: Price | None) -> dict[str, ToolFigures]:
-    groups: dict[str, list[ToolUse]] = defaultdict(list)
+    groups: dict[str, list[CallRecord]] = defaultdict(list)
     for call in (call for trial in trials if trial.graded for call in trial.calls):
         groups[call.tool].append(call)
     found = {}

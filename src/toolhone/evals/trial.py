@@ -31,7 +31,7 @@ from toolhone.evals.call_grader import forbids, grade_calls, is_tolerated
 from toolhone.evals.faults import Faulty
 from toolhone.evals.graders import grade_rubric
 from toolhone.evals.history import history_events
-from toolhone.evals.records import ToolUse, Trial
+from toolhone.evals.records import CallRecord, Trial
 from toolhone.evals.settings import Settings, consent_for, is_definitions, secrets_of, source_of
 from toolhone.evals.tasks import WORKDIR, Expect, Task
 from toolhone.models.base import Model
@@ -41,7 +41,7 @@ STOPPED_EARLY = "The run stopped early"
 
 
 @dataclass(frozen=True)
-class Job:
+class TrialJob:
     task: Task
     number: int  # from 1
     suite: Path  # absolute
@@ -53,13 +53,13 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedTrial:
     trial: Trial
     log: bytes
     error_code: str = ""  # of a harness error
 
 
-async def run_trial(job: Job, model: Model, judge: Model) -> Finished:
+async def run_trial(job: TrialJob, model: Model, judge: Model) -> FinishedTrial:
     """Whatever goes wrong that is not the agent's doing ends as a harness error."""
     source = source_of(job.task, job.folder, job.settings)
     log = EventLog(secrets=secrets_of(source))
@@ -72,7 +72,9 @@ async def run_trial(job: Job, model: Model, judge: Model) -> Finished:
     return _close(trial, log)
 
 
-def harness_error(job: Job, error: BaseException, log: EventLog | None = None) -> Finished:
+def harness_error(
+    job: TrialJob, error: BaseException, log: EventLog | None = None
+) -> FinishedTrial:
     log = log or EventLog(secrets=secrets_of(source_of(job.task, job.folder, job.settings)))
     if not log.events:
         setup = Setup(job.settings.model, task_id=job.task.id, trial=job.number, tags=job.task.tags)
@@ -85,7 +87,7 @@ def harness_error(job: Job, error: BaseException, log: EventLog | None = None) -
 
 
 @asynccontextmanager
-async def trial_folder(job: Job) -> AsyncIterator[Path]:
+async def trial_folder(job: TrialJob) -> AsyncIterator[Path]:
     with tempfile.TemporaryDirectory(prefix="toolhone-", ignore_cleanup_errors=True) as made:
         workdir = Path(made).resolve()
         if job.task.folder or job.task.files:
@@ -93,7 +95,7 @@ async def trial_folder(job: Job) -> AsyncIterator[Path]:
         yield workdir
 
 
-def options_of(job: Job) -> RunOptions:
+def options_of(job: TrialJob) -> RunOptions:
     task, settings = job.task, job.settings
     skills = [job.folder / Path(path).expanduser() for path in task.skills]
     on_demand = task.expect.skill is not None  # a skill that is always active cannot be chosen
@@ -118,7 +120,7 @@ def options_of(job: Job) -> RunOptions:
 
 
 async def _run_and_grade(
-    job: Job,
+    job: TrialJob,
     source: Source | ToolSource | None,
     model: Model,
     judge: Model,
@@ -198,7 +200,7 @@ def _in_brief(text: str) -> str:
 
 
 async def _make_ready(
-    job: Job, source: Source | ToolSource, tools: ToolSource
+    job: TrialJob, source: Source | ToolSource, tools: ToolSource
 ) -> tuple[ToolSource, CallReader]:
     """Make the task's `setup` calls, and give the tools as the model is to have them."""
     task, overlay = job.task, job.settings.overlay
@@ -214,7 +216,7 @@ async def _make_ready(
 
 
 async def _grade_rest(
-    job: Job, attempt: Attempt, tools: ToolSource | None, first_step: bool
+    job: TrialJob, attempt: Attempt, tools: ToolSource | None, first_step: bool
 ) -> list[Failure]:
     expect = job.task.expect
     failures = [*graders.grade_skill(expect, attempt), *graders.grade_limits(expect, attempt)]
@@ -240,7 +242,7 @@ def _count(trial: Trial, attempt: Attempt, run: RunResult) -> None:
         spent = msgspec.structs.astuple(step.usage or Usage())
         share = Usage(*(tokens // len(step.calls) for tokens in spent))
         size = count_tokens(call.result) if call.result else 0
-        use = ToolUse(call.tool, call.is_error, bool(call.invalid), size, call.seconds, share)
+        use = CallRecord(call.tool, call.is_error, bool(call.invalid), size, call.seconds, share)
         trial.calls.append(use)
     one_step_task = run.stop_reason == Stop.STEP_LIMIT and len(steps) == 1
     stopped_early = run.stop_reason not in (Stop.DONE, Stop.FIRST_STEP, Stop.ERROR)
@@ -248,7 +250,7 @@ def _count(trial: Trial, attempt: Attempt, run: RunResult) -> None:
         trial.failures.append(Failure("limit", f"{STOPPED_EARLY}: {run.stop_reason}."))
 
 
-def _close(trial: Trial, log: EventLog, error_code: str = "") -> Finished:
+def _close(trial: Trial, log: EventLog, error_code: str = "") -> FinishedTrial:
     log.add_verdict(Verdict(trial.outcome, trial.failures))
     trial.failures = log.mask(trial.failures)
-    return Finished(trial, b"".join(map(encode_event, log.masked)), error_code)
+    return FinishedTrial(trial, b"".join(map(encode_event, log.masked)), error_code)

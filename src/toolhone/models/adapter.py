@@ -28,7 +28,7 @@ _CLIENTS = {"openai": "AsyncOpenAI", "anthropic": "AsyncAnthropic"}
 _log = logging.getLogger("toolhone.models")
 
 
-class Reading(Protocol):
+class ReplyReader(Protocol):
     """A reply as it arrives."""
 
     stop_reason: str
@@ -50,7 +50,7 @@ class Route:
     root: str
     path: str
     request: Callable[[Prompt], Body]
-    reading: Callable[[OnCall], Reading]
+    reading: Callable[[OnCall], ReplyReader]
     headers: Callable[[Body], Mapping[str, str]] = lambda body: {}
     on_advice: bool = False  # to be taken only when the server's refusal names its path
 
@@ -179,7 +179,7 @@ class Adapter:
         elif seconds >= 10:
             _log.warning("%s asks for a wait of %d s.", self.name, seconds)
 
-    async def _read(self, response: Any, reading: Reading) -> bool:
+    async def _read(self, response: Any, reading: ReplyReader) -> bool:
         """Whether the server marked the end. The SDKs' iterators end alike on that and on a cut."""
         if "event-stream" not in response.headers.get("content-type", "").lower():
             text = (await response.aread()).decode("utf-8-sig", "replace").strip()

@@ -109,7 +109,7 @@ class _Draft:
         return None if isinstance(arguments, str) else arguments
 
 
-class Reading:
+class ChunkReader:
     """A reply as its chunks arrive."""
 
     def __init__(self, on_call: OnCall) -> None:
@@ -245,7 +245,7 @@ def routes(address: str, request: Callable[[Prompt], Body]) -> list[Route]:
     address = address.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
     # Most servers have the API under /v1, and people often leave that out of the address.
     roots = [address] if re.search(r"[^/]/v\d\w*(/|$)", address) else [address, f"{address}/v1"]
-    return [Route(root, "/chat/completions", request, Reading) for root in roots]
+    return [Route(root, "/chat/completions", request, ChunkReader) for root in roots]
 
 
 def connect(endpoint: Endpoint) -> Adapter:

@@ -59,7 +59,7 @@ def _phase(event: Event) -> Body:
     return {"phase": "commentary"} if event.calls else {}
 
 
-class Reading:
+class ItemReader:
     """A reply as its items are finished."""
 
     def __init__(self, on_call: OnCall) -> None:

@@ -10,7 +10,7 @@ from itertools import chain
 from random import Random
 from typing import Any
 
-from rstr import Xeger
+from rstr.xeger import Xeger
 
 from toolhone.core.parameters import Schema, declared_types, flatten, properties, required_names
 from toolhone.core.validation import InvalidSchemaError, Validator

@@ -3,7 +3,7 @@
 import shlex
 
 from toolhone.core.text import listing, plural
-from toolhone.evals.compare import Change, Comparison
+from toolhone.evals.compare import Comparison, Means
 from toolhone.report.terminal import one_line, paint, table
 
 _STYLES = {"better": "green", "worse": "red", "inconclusive": "yellow"}
@@ -46,12 +46,12 @@ def verdict_line(found: Comparison, colour: bool) -> str:
     )
 
 
-def _rate_row(label: str, rate: Change) -> list[str]:
+def _rate_row(label: str, rate: Means) -> list[str]:
     points = 100 * (rate.after - rate.before)
     return [label, f"{rate.before:.1%}", f"{rate.after:.1%}", f"{points:+.1f}"]
 
 
-def _mean_row(label: str, mean: Change, digits: int) -> list[str]:
+def _mean_row(label: str, mean: Means, digits: int) -> list[str]:
     change = f"{mean.after / mean.before - 1:+.0%}" if mean.before else "-"
     return [label, f"{mean.before:,.{digits}f}", f"{mean.after:,.{digits}f}", change]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from toolhone.contract.pairs import Difference
+from toolhone.contract.pairs import ContractDiff
 from toolhone.core.findings import Finding, Severity
 from toolhone.core.text import listing, plural, show
 from toolhone.report import markdown
@@ -19,7 +19,7 @@ _MOST_HINTS = 12
 _MOST_ROWS = 100  # a comment may have 65,536 characters
 
 
-def diff_text(difference: Difference, *, detailed: bool, colour: bool) -> str:
+def diff_text(difference: ContractDiff, *, detailed: bool, colour: bool) -> str:
     scope = one_line(f"{difference.old.label} -> {difference.new.label}: {_sizes(difference)}")
     if difference.bump == "none":
         return f"{scope}; {paint('no changes', 'green', colour)}"
@@ -46,7 +46,7 @@ def diff_text(difference: Difference, *, detailed: bool, colour: bool) -> str:
     return "\n".join(lines)
 
 
-def diff_markdown(difference: Difference) -> str:
+def diff_markdown(difference: ContractDiff) -> str:
     lines = [f"### toolhone: {_verdict(difference)}", "", f"{_sizes(difference)}."]
     rows = [
         [effect, found.subject, found.message]
@@ -67,7 +67,7 @@ def _table(header: Sequence[str], rows: list[list[str]]) -> list[str]:
     return [*markdown.table(header, rows[:_MOST_ROWS]), *more]
 
 
-def _of(difference: Difference, severity: Severity) -> list[Finding]:
+def _of(difference: ContractDiff, severity: Severity) -> list[Finding]:
     """One entry for a change that several share, with all their names as its subject."""
     alike: dict[str, list[Finding]] = {}
     for found in difference.findings:
@@ -80,7 +80,7 @@ def _of(difference: Difference, severity: Severity) -> list[Finding]:
     ]
 
 
-def _breaks(difference: Difference) -> list[Finding]:
+def _breaks(difference: ContractDiff) -> list[Finding]:
     return [found for found in difference.findings if found.severity is Severity.ERROR]
 
 
@@ -88,7 +88,7 @@ def _entry(found: Finding, tail: str) -> list[str]:
     return [f"  {line}" for line in wrap(f"{found.subject}: {found.message}", "  ", tail)]
 
 
-def _verdict(difference: Difference) -> str:
+def _verdict(difference: ContractDiff) -> str:
     if difference.bump == "none":
         return "No changes"
     if breaks := len(_breaks(difference)):
@@ -98,7 +98,7 @@ def _verdict(difference: Difference) -> str:
     return f"{state}. Raise the {difference.bump} version"
 
 
-def _sizes(difference: Difference) -> str:
+def _sizes(difference: ContractDiff) -> str:
     old, new = difference.old, difference.new
     counts = [(kind, old.count(kind), new.count(kind)) for kind in ("tool", "skill")]
     return ", ".join(

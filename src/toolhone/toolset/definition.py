@@ -9,9 +9,8 @@ from typing import Any, TypedDict
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.parameters import Schema, properties, required_names
 from toolhone.core.text import did_you_mean, listing, show
-from toolhone.core.tools import LONG_RUNNING, Effect, Origin, ToolSpec
+from toolhone.core.tools import EFFECT_HINTS, LONG_RUNNING, Effect, Origin, ToolSpec
 from toolhone.core.validation import InvalidSchemaError, Validator
-from toolhone.toolset.effects import EFFECT_HINTS
 from toolhone.toolset.functions import (
     docstring_of,
     is_unbound_method,
@@ -20,7 +19,7 @@ from toolhone.toolset.functions import (
 )
 from toolhone.toolset.handler import FORMAT, Handler
 from toolhone.toolset.once import Once
-from toolhone.toolset.pipeline import UNBOUNDED, Entry
+from toolhone.toolset.pipeline import UNBOUNDED, ToolEntry
 from toolhone.toolset.schemas import without_needless_nulls
 from toolhone.toolset.signature import inputs_of, output_schema_of
 
@@ -33,7 +32,7 @@ _FORMAT_SCHEMA = {
 }
 
 
-class Options(TypedDict, total=False):
+class ToolOptions(TypedDict, total=False):
     """The keywords of `Toolset.tool`, which describes them."""
 
     name: str
@@ -58,8 +57,8 @@ def refused(name: str, cause: str, fix: str) -> ToolhoneError:
 
 
 def define(
-    name: str, function: Callable[..., Any], options: Options, toolset: str, once: Once
-) -> Entry:
+    name: str, function: Callable[..., Any], options: ToolOptions, toolset: str, once: Once
+) -> ToolEntry:
     _require_options(name, options)
     if inspect.isclass(function) or is_unbound_method(function):
         fix = "Make the object first, and add its method: `tools.tool(shop.get_price)`."
@@ -107,14 +106,14 @@ def define(
     if not inputs and not _takes_any_keyword(function):  # a stray key is then the caller's fault
         accepted = accepted | {"additionalProperties": False}
     validator = _validator(name, accepted, "The arguments", formats=True)
-    return Entry(spec, validator, handler.run, utf16=options.get("utf16", False))
+    return ToolEntry(spec, validator, handler.run, utf16=options.get("utf16", False))
 
 
-def _require_options(name: str, options: Options) -> None:
+def _require_options(name: str, options: ToolOptions) -> None:
     if not _NAME.fullmatch(name):
         fix = "Use at most 64 ASCII letters, digits, `_` and `-`, and start with a letter."
         raise refused(name, "providers would refuse its name", fix)
-    known = Options.__annotations__
+    known = ToolOptions.__annotations__
     for key in options.keys() - known.keys():
         fix = did_you_mean(key, known).strip() or f"Use {listing(known, 'or', most=20)}."
         raise refused(name, f"`{key}` is no option", fix)
@@ -149,7 +148,7 @@ def _nothing(function: Callable[..., Any], spec: ToolSpec) -> str:
 
 
 def _output_schema(
-    name: str, function: Callable[..., Any], options: Options, *, has_two_forms: bool
+    name: str, function: Callable[..., Any], options: ToolOptions, *, has_two_forms: bool
 ) -> Schema | None:
     if "output_schema" in options:
         _require_object(name, options["output_schema"], "output_schema")
@@ -174,7 +173,7 @@ def _validator(name: str, schema: Schema, whole: str, *, formats: bool = False) 
         raise refused(name, f"a schema is not valid ({error})", "Correct the schema.") from None
 
 
-def _description(function: Callable[..., Any], options: Options) -> str:
+def _description(function: Callable[..., Any], options: ToolOptions) -> str:
     parts = [options.get("description") or tool_description(docstring_of(function))]
     for label, text in (
         ("Use", options.get("use_when")),
@@ -188,7 +187,7 @@ def _description(function: Callable[..., Any], options: Options) -> str:
     return " ".join(filter(None, parts))
 
 
-def _annotations(options: Options) -> dict[str, Any]:
+def _annotations(options: ToolOptions) -> dict[str, Any]:
     hints = EFFECT_HINTS[options["effect"]] if "effect" in options else {}
     # A key that the caller may leave out falls back on the arguments, so the hint holds.
     repeatable = {"idempotentHint": True} if options.get("retry_safe") else {}

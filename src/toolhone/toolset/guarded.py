@@ -10,7 +10,7 @@ from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper
 from toolhone.toolset.arguments import validator_if_usable
 from toolhone.toolset.errors import ERROR, ToolError, error_result
 from toolhone.toolset.overflow import MAX_TOKENS
-from toolhone.toolset.pipeline import Entry, Pipeline
+from toolhone.toolset.pipeline import Pipeline, ToolEntry
 
 # The frames of Python, then of JavaScript, Java and .NET. The exception's own line stays.
 _FRAMES = re.compile(
@@ -56,9 +56,9 @@ class Guarded(Wrapper):
                 return result
         return await self._pipeline.call(name, arguments)
 
-    def _entry(self, spec: ToolSpec) -> Entry:
+    def _entry(self, spec: ToolSpec) -> ToolEntry:
         validator = validator_if_usable(spec.input_schema, "The arguments")
-        return Entry(spec, validator, partial(self._forward, spec))
+        return ToolEntry(spec, validator, partial(self._forward, spec))
 
     async def _forward(self, spec: ToolSpec, arguments: dict[str, Any]) -> ToolResult:
         result = await self._source.call(spec.name, arguments)

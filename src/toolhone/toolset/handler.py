@@ -16,7 +16,7 @@ from toolhone.core.tools import ToolResult, ToolSpec, compact_json
 from toolhone.core.validation import Validator
 from toolhone.toolset.errors import ToolError, as_tool_error
 from toolhone.toolset.once import Once
-from toolhone.toolset.signature import Inputs, to_json_data
+from toolhone.toolset.signature import InputModel, to_json_data
 from toolhone.toolset.threads import in_thread, submit
 
 FORMAT = "response_format"
@@ -26,7 +26,7 @@ FORMAT = "response_format"
 class Handler:
     spec: ToolSpec
     function: Callable[..., Any]
-    inputs: Inputs | None
+    inputs: InputModel | None
     output: Validator | None
     concise: Callable[[Any], Any] | None
     verify: Callable[[Any], Any] | None

@@ -17,7 +17,7 @@ UNBOUNDED = "toolhone/unbounded"  # a key of a tool's `_meta`
 
 
 @dataclass(frozen=True)
-class Entry:
+class ToolEntry:
     """A tool as the pipeline runs it."""
 
     spec: ToolSpec
@@ -41,7 +41,7 @@ class Pipeline:
             )
         self._overflow = Overflow(max_tokens) if max_tokens else None
         self._prefix = prefix
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, ToolEntry] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._entries
@@ -50,7 +50,7 @@ class Pipeline:
     def specs(self) -> list[ToolSpec]:
         return [entry.spec for entry in self._entries.values()]
 
-    def load(self, entries: Mapping[str, Entry]) -> None:
+    def load(self, entries: Mapping[str, ToolEntry]) -> None:
         """Offer these tools, and one that reads on if any of their results can be cut."""
         self._entries = dict(entries)
         if self._overflow and not all(
@@ -69,7 +69,7 @@ class Pipeline:
         return await self.run(entry, arguments, cut=cut)
 
     async def run(
-        self, entry: Entry, arguments: Mapping[str, Any] | None, *, cut: bool = True
+        self, entry: ToolEntry, arguments: Mapping[str, Any] | None, *, cut: bool = True
     ) -> ToolResult:
         name = entry.spec.name
         try:
@@ -88,7 +88,7 @@ class Pipeline:
             result = error_result(as_tool_error(raised, name, writes=entry.spec.effect != "read"))
             return self._bound(result, entry) if cut else result
 
-    def _bound(self, result: ToolResult, entry: Entry) -> ToolResult:
+    def _bound(self, result: ToolResult, entry: ToolEntry) -> ToolResult:
         if (
             self._overflow is None
             or is_marked(entry.spec, UNBOUNDED)
@@ -97,7 +97,7 @@ class Pipeline:
             return result
         return self._overflow.bound(result, entry.spec)
 
-    def _reader(self, overflow: Overflow) -> Entry:
+    def _reader(self, overflow: Overflow) -> ToolEntry:
         # A source that cuts results too has a reader already, and one tool then serves both.
         inner = next((e for e in self._entries.values() if is_marked(e.spec, READER)), None)
         name = inner.spec.name if inner else f"{self._prefix}read_result"
@@ -111,4 +111,4 @@ class Pipeline:
             return overflow.read(arguments["handle"], int(arguments.get("offset", 0)))
 
         spec = overflow.reader_spec()
-        return Entry(spec, Validator(spec.input_schema, whole="The arguments"), read)
+        return ToolEntry(spec, Validator(spec.input_schema, whole="The arguments"), read)

@@ -7,13 +7,20 @@ from typing import Any
 
 from toolhone.core.parameters import Schema
 from toolhone.core.text import did_you_mean, plural, shorten
-from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, Wrapper, compact_json
+from toolhone.core.tools import (
+    EFFECT_HINTS,
+    ToolResult,
+    ToolSource,
+    ToolSpec,
+    Wrapper,
+    compact_json,
+    gravest,
+)
 from toolhone.core.validation import Validator
 from toolhone.core.words import stem, words
-from toolhone.toolset.effects import EFFECT_HINTS, gravest
 from toolhone.toolset.errors import ToolError
 from toolhone.toolset.overflow import READER
-from toolhone.toolset.pipeline import Entry, Pipeline, is_marked
+from toolhone.toolset.pipeline import Pipeline, ToolEntry, is_marked
 from toolhone.toolset.ranking import STOP_WORDS, Method, Ranking
 from toolhone.toolset.threads import in_thread
 
@@ -65,7 +72,7 @@ class Searchable(Wrapper):
             return await self._source.call(name, arguments)  # models do call what they found
         return await self._pipeline.call(name, arguments)
 
-    def _entries(self, specs: list[ToolSpec], ranking: Ranking) -> dict[str, Entry]:
+    def _entries(self, specs: list[ToolSpec], ranking: Ranking) -> dict[str, ToolEntry]:
         topics = _topics(specs)
         search = _entry(
             "search_tools",
@@ -112,7 +119,7 @@ def _entry(
     parameters: Schema,
     effect: str,
     run: Callable[[dict[str, Any]], Awaitable[ToolResult]],
-) -> Entry:
+) -> ToolEntry:
     schema = {
         "type": "object",
         "properties": parameters,
@@ -121,7 +128,7 @@ def _entry(
     }
     definition = {"name": name, "description": description, "inputSchema": schema}
     spec = ToolSpec(definition | {"annotations": EFFECT_HINTS[effect]})
-    return Entry(spec, Validator(schema, whole="The arguments"), run)
+    return ToolEntry(spec, Validator(schema, whole="The arguments"), run)
 
 
 def _topics(specs: Sequence[ToolSpec]) -> str:

@@ -25,7 +25,7 @@ _WRAPPED_TYPES = ("array", "boolean", "integer", "number")
 
 
 @dataclass(frozen=True)
-class Inputs:
+class InputModel:
     """A function's parameters: their schema, and how JSON becomes their Python values."""
 
     schema: Schema
@@ -41,7 +41,7 @@ class Inputs:
         return converted
 
 
-def inputs_of(function: Callable[..., Any]) -> Inputs:
+def inputs_of(function: Callable[..., Any]) -> InputModel:
     """Raises `TypeError` or `NameError` where the parameters have no JSON form."""
     declared = open_parameters(function)
     hints = {parameter.name: parameter.annotation for parameter in declared}
@@ -62,7 +62,7 @@ def inputs_of(function: Callable[..., Any]) -> Inputs:
         notes = [n for n in getattr(hints.get(name), "__metadata__", ()) if isinstance(n, str)]
         if about := documented.get(name) or " ".join(notes):
             inner["description"] = about
-    return Inputs(schema, adapter)
+    return InputModel(schema, adapter)
 
 
 def _adapter(function: Any) -> pydantic.TypeAdapter[Any]:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, Unpack, overload
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.text import show
 from toolhone.core.tools import ServerInfo, ToolResult, ToolSpec, progress_listener
-from toolhone.toolset.definition import Options, define, refused
+from toolhone.toolset.definition import ToolOptions, define, refused
 from toolhone.toolset.errors import Severity, ToolError
 from toolhone.toolset.exports import Surface, export
 from toolhone.toolset.once import Once
 from toolhone.toolset.overflow import MAX_TOKENS
-from toolhone.toolset.pipeline import Entry, Pipeline
+from toolhone.toolset.pipeline import Pipeline, ToolEntry
 
 if TYPE_CHECKING:
     import click
@@ -42,15 +42,15 @@ class Toolset:
         self.instructions = instructions
         self._prefix = f"{namespace}_" if namespace else ""
         self._pipeline = Pipeline(max_tokens, self._prefix)
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, ToolEntry] = {}
         self._once = Once()
         self._errors: dict[str, ToolError] = {}
 
     @overload
-    def tool(self, function: F, /, **options: Unpack[Options]) -> F: ...
+    def tool(self, function: F, /, **options: Unpack[ToolOptions]) -> F: ...
     @overload
-    def tool(self, /, **options: Unpack[Options]) -> Callable[[F], F]: ...
-    def tool(self, function: Any = None, /, **options: Unpack[Options]) -> Any:
+    def tool(self, /, **options: Unpack[ToolOptions]) -> Callable[[F], F]: ...
+    def tool(self, function: Any = None, /, **options: Unpack[ToolOptions]) -> Any:
         """Add a function, sync or async, as a tool. The function itself is left as it is.
 
         Args:

@@ -17,7 +17,7 @@ _TOOLISH = re.compile("(?i)tool|call")
 _EXIT_CODE = re.compile(r"(?i)(?:Process exited with code|Exit code:?) (-?\d+)")
 
 
-class Part(msgspec.Struct, gc=False):
+class ContentPart(msgspec.Struct, gc=False):
     """A content block, as Anthropic writes one. OpenAI's and Inspect's are subsets."""
 
     type: str = "text"
@@ -58,11 +58,11 @@ class AnthropicUsage(msgspec.Struct, gc=False):
         )
 
 
-def parts_of(content: str | list[Part] | None) -> list[Part]:
-    return [Part(text=content)] if isinstance(content, str) else content or []
+def parts_of(content: str | list[ContentPart] | None) -> list[ContentPart]:
+    return [ContentPart(text=content)] if isinstance(content, str) else content or []
 
 
-def blocks_of(parts: list[Part], file: LogFile) -> list[Block]:
+def blocks_of(parts: list[ContentPart], file: LogFile) -> list[Block]:
     blocks = []
     for part in parts:
         if block := part.block():
@@ -72,7 +72,7 @@ def blocks_of(parts: list[Part], file: LogFile) -> list[Block]:
     return blocks
 
 
-def answer_all(agent: Agent, parts: list[Part], time: float | None = None) -> list[Event]:
+def answer_all(agent: Agent, parts: list[ContentPart], time: float | None = None) -> list[Event]:
     """Record the results. A tool that the provider runs reports its failure inside the content."""
     return [
         agent.answer(

@@ -11,16 +11,16 @@ from toolhone.core.text import listing, plural
 from toolhone.trace.stats import Filters, Stats
 from toolhone.trace.transcripts import Transcripts
 from toolhone.tune.edits import Originals
-from toolhone.tune.evaluator import Outcome
+from toolhone.tune.evaluator import TaskOutcome
 from toolhone.tune.examples import example_of
-from toolhone.tune.faults import Fault
+from toolhone.tune.faults import Diagnosis
 
 _OF_CODE = (Category.GRANULARITY, Category.RESULTS, Category.ERRORS)
 _OF_PAIRS = (Category.OVERLAP, Category.GRANULARITY)
 
 
 @dataclass(frozen=True)
-class Brief:
+class Recommendation:
     """A change that no wording can make."""
 
     subject: str
@@ -39,8 +39,8 @@ class WeakSpot:
 
 
 def briefs_of(
-    outcomes: Sequence[Outcome], faults: Sequence[Fault], originals: Originals
-) -> Iterator[Brief]:
+    outcomes: Sequence[TaskOutcome], faults: Sequence[Diagnosis], originals: Originals
+) -> Iterator[Recommendation]:
     confused: defaultdict[frozenset[str | None], list[str]] = defaultdict(list)
     for fault in faults:
         if fault.cause.kind == "confused_pair":
@@ -50,17 +50,19 @@ def briefs_of(
         names = {found.subject, *found.related}
         if tasks := [task for pair, ids in confused.items() if pair <= names for task in ids]:
             seen = f"They were confused in {plural(len(tasks), 'task')}: {listing(tasks, most=4)}."
-            yield Brief(listing(sorted(names)), found.fix, f"{found.message} {seen}")
+            yield Recommendation(listing(sorted(names)), found.fix, f"{found.message} {seen}")
     folder = outcomes[0].results.folder
     transcripts = Transcripts([folder / "trials"])
     stats = Stats(transcripts, Filters())
     stats.count(transcripts)
     for found in stats.findings():
         if found.category in _OF_CODE:
-            yield Brief(found.subject, found.fix, f"{found.message} The runs are in {folder}.")
+            yield Recommendation(
+                found.subject, found.fix, f"{found.message} The runs are in {folder}."
+            )
 
 
-def weak_spots(outcomes: Sequence[Outcome]) -> list[WeakSpot]:
+def weak_spots(outcomes: Sequence[TaskOutcome]) -> list[WeakSpot]:
     passed: defaultdict[tuple[str, str], float] = defaultdict(float)
     tasks: Counter[tuple[str, str]] = Counter()
     for outcome in outcomes:

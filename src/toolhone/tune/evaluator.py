@@ -23,7 +23,7 @@ _CALL_TOKENS = 128  # room for one call; the prose that a model writes instead i
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TaskOutcome:
     """The trials of one task."""
 
     task: Task
@@ -59,7 +59,7 @@ class Evaluator:
     reserved: int  # trials, for the test
     spent: Spent = field(default_factory=Spent)
     _each: float = 0.0  # the most tokens that a trial has cost, as the mean of a run
-    _known: dict[tuple[frozenset[Edit], str], Outcome] = field(default_factory=dict)
+    _known: dict[tuple[frozenset[Edit], str], TaskOutcome] = field(default_factory=dict)
 
     def affords(self, edits: Sequence[Edit], tasks: Sequence[Task], more: int = 0) -> bool:
         """Whether these tasks, `more` others and then the test can still be run."""
@@ -68,7 +68,7 @@ class Evaluator:
         has_tokens = most is None or self.spent.tokens + due * self._each <= most
         return not new or (has_tokens and self.spent.trials + due <= self.max_trials)
 
-    async def measure(self, edits: Sequence[Edit], tasks: Sequence[Task]) -> list[Outcome]:
+    async def measure(self, edits: Sequence[Edit], tasks: Sequence[Task]) -> list[TaskOutcome]:
         key = frozenset(edits)
         if unknown := self._unknown(edits, tasks):
             plan = self._hastened(self._plan(edits, unknown))
@@ -77,7 +77,7 @@ class Evaluator:
             results = await self._run(plan, folder, tolerant=bool(edits))
             for task in unknown:
                 trials = [trial for trial in results.trials if trial.task == task.id]
-                self._known[key, task.id] = Outcome(task, trials, results)
+                self._known[key, task.id] = TaskOutcome(task, trials, results)
         return [self._known[key, task.id] for task in tasks]
 
     async def test(self, edits: Sequence[Edit], tasks: Sequence[Task], name: str) -> EvalResults:

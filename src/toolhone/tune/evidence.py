@@ -10,7 +10,7 @@ from toolhone.core.tokens import count_tokens
 from toolhone.evals.tasks import Task
 from toolhone.tune.edits import Edit, Kind, Originals, Piece, combined, joined
 from toolhone.tune.examples import Example, example_of, make_example, telling_words, varied
-from toolhone.tune.faults import Fault, active_skill
+from toolhone.tune.faults import Diagnosis, active_skill
 from toolhone.tune.gates import lost_constraint
 from toolhone.tune.mechanical import confirmed_enum
 from toolhone.tune.notes import parameter_note, requests
@@ -19,13 +19,13 @@ _EXAMPLES = 4
 _EXAMPLES_SHARE = 0.55  # of the token allowance; the parameters need the rest
 
 
-class Evidence:
+class TrainingEvidence:
     def __init__(self, originals: Originals, train: Sequence[Task], growth: int) -> None:
         self.originals, self._growth = originals, growth
         self.examples = [e for task in train if (e := example_of(task, originals.vocabulary))]
         self._hard: list[str] = []  # tasks that failed under edits
 
-    def propose(self, faults: Sequence[Fault], tried: Collection[Edit]) -> list[Edit]:
+    def propose(self, faults: Sequence[Diagnosis], tried: Collection[Edit]) -> list[Edit]:
         """For each fault, the smallest remedy that is new."""
         if tried:
             self._hard = [fault.task.id for fault in faults] + self._hard
@@ -35,7 +35,7 @@ class Evidence:
         )
         return combined(*remedies)
 
-    def remedies(self, fault: Fault, faults: Sequence[Fault] = ()) -> Iterator[list[Edit]]:
+    def remedies(self, fault: Diagnosis, faults: Sequence[Diagnosis] = ()) -> Iterator[list[Edit]]:
         cause, tools = fault.cause, self.originals.tools
         if cause.kind == "skill_description" and cause.skill:
             other = cause.other if cause.other in self.originals.skills else None
@@ -58,7 +58,7 @@ class Evidence:
                 yield from self._for_choice("", fault, failure.tool, other)
 
     def _for_choice(
-        self, of: str, fault: Fault, subject: str, other: str | None
+        self, of: str, fault: Diagnosis, subject: str, other: str | None
     ) -> Iterator[list[Edit]]:
         """`of` is `skill_`, or empty for a tool."""
         kind: Kind = "skill_contrast" if of else "contrast"
@@ -102,11 +102,11 @@ class Evidence:
                 given = [example for example in own if name in example.arguments]
                 yield self._added(Piece("parameter", tool, name), note, given)
 
-    def _enums(self, fault: Fault, failure: Failure) -> Iterator[Edit]:
+    def _enums(self, fault: Diagnosis, failure: Failure) -> Iterator[Edit]:
         tool, name = failure.tool or "", failure.parameter or ""
         return confirmed_enum(fault, tool, name, self.originals, self.examples)
 
-    def _rule(self, skill: str, fault: Fault, faults: Sequence[Fault]) -> Iterator[Edit]:
+    def _rule(self, skill: str, fault: Diagnosis, faults: Sequence[Diagnosis]) -> Iterator[Edit]:
         """One line for all tasks that fail alike. It is on tools only if the skill names some."""
         failure, text = fault.failures[0], self.originals.skills[skill].body
         key = _likeness(failure)

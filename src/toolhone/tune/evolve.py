@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from toolhone.core.errors import needs_extra
 from toolhone.evals.tasks import Task
 from toolhone.tune.edits import Edit, Piece, combined
-from toolhone.tune.evaluator import Outcome
-from toolhone.tune.faults import Fault, active_skill, faults_of
+from toolhone.tune.evaluator import TaskOutcome
+from toolhone.tune.faults import Diagnosis, active_skill, faults_of
 from toolhone.tune.gates import added_tokens
 from toolhone.tune.search import Search
 from toolhone.tune.split import subject_of
@@ -33,7 +33,7 @@ def require_gepa() -> Any:
 
 
 async def evolve(
-    search: Search, writer: Writer, train: list[Task], faults: list[Fault], seed: int
+    search: Search, writer: Writer, train: list[Task], faults: list[Diagnosis], seed: int
 ) -> None:
     """Let gepa search, and put its best candidate to the same test as any other edits."""
     adapter = _Adapter(search, writer, faults, asyncio.get_running_loop())
@@ -54,7 +54,11 @@ class _Adapter:
     """gepa's view of the evaluator. It is called from gepa's thread."""
 
     def __init__(
-        self, search: Search, writer: Writer, faults: list[Fault], loop: asyncio.AbstractEventLoop
+        self,
+        search: Search,
+        writer: Writer,
+        faults: list[Diagnosis],
+        loop: asyncio.AbstractEventLoop,
     ) -> None:
         self.search, self.evaluator, self.loop = search, search.evaluator, loop
         self.originals, self.writer = search.evaluator.originals, writer
@@ -124,7 +128,7 @@ class _Adapter:
     def propose_new_texts(self, candidate: _Texts, dataset: Any, labels: list[str]) -> _Texts:
         return self._wait(self._rewrite(candidate, {k: dataset[k][0]["outcomes"] for k in labels}))
 
-    async def _rewrite(self, candidate: _Texts, batches: Mapping[str, list[Outcome]]) -> _Texts:
+    async def _rewrite(self, candidate: _Texts, batches: Mapping[str, list[TaskOutcome]]) -> _Texts:
         changed: dict[str, str] = {}
         for label, outcomes in batches.items():
             piece, old = self.pieces[label], candidate[label]
@@ -141,7 +145,7 @@ class _Adapter:
         return changed
 
     def _select(
-        self, _: Any, outcomes: list[Outcome], __: Any, ___: int, texts: _Texts
+        self, _: Any, outcomes: list[TaskOutcome], __: Any, ___: int, texts: _Texts
     ) -> list[str]:
         """For each failure the text that was rewritten least; with none, a long text to shorten."""
         chosen = [
@@ -157,7 +161,7 @@ class _Adapter:
         self._asked.update(set(chosen))
         return list(dict.fromkeys(map(_key, chosen)))
 
-    def _blamed(self, fault: Fault) -> Iterator[Piece]:
+    def _blamed(self, fault: Diagnosis) -> Iterator[Piece]:
         cause, tools, skill = fault.cause, self.originals.tools, active_skill(fault)
         if cause.kind == "skill_description":
             named = (name for name in (cause.skill, cause.other) if name in self.originals.skills)
@@ -198,5 +202,5 @@ def _key(piece: Piece) -> str:
     return f"{piece.kind} {piece.label}"
 
 
-def _subjects(outcome: Outcome) -> set[str]:
+def _subjects(outcome: TaskOutcome) -> set[str]:
     return {subject_of(outcome.task), *(c.tool for trial in outcome.trials for c in trial.calls)}

@@ -8,12 +8,12 @@ from toolhone.evals.tasks import Task
 from toolhone.trace.blame import blame
 from toolhone.trace.suspects import Cause
 from toolhone.tune.edits import Edit, Originals
-from toolhone.tune.evaluator import Outcome
+from toolhone.tune.evaluator import TaskOutcome
 from toolhone.tune.examples import masked
 
 
 @dataclass(frozen=True)
-class Fault:
+class Diagnosis:
     """Tools have their original names, and lines their original numbers."""
 
     task: Task
@@ -27,8 +27,8 @@ class Fault:
 
 
 def faults_of(
-    outcomes: Sequence[Outcome], originals: Originals, edits: Sequence[Edit] = ()
-) -> list[Fault]:
+    outcomes: Sequence[TaskOutcome], originals: Originals, edits: Sequence[Edit] = ()
+) -> list[Diagnosis]:
     names: dict[str | None, str] = {
         e.text: e.piece.subject for e in edits if e.piece.kind == "name"
     }
@@ -43,11 +43,11 @@ def faults_of(
                 Failure(f.kind, f.message, names.get(f.tool, f.tool), f.parameter, f.expected)
                 for f in (verdict.failures if verdict else ())
             ]
-            found.append(Fault(outcome.task, cause, failures, events))
+            found.append(Diagnosis(outcome.task, cause, failures, events))
     return found
 
 
-def active_skill(fault: Fault) -> str | None:
+def active_skill(fault: Diagnosis) -> str | None:
     """The skill whose rules the model had before it, unless the wrong one was loaded."""
     if fault.cause.kind == "skill_description":
         return None

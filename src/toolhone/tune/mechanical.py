@@ -8,7 +8,7 @@ from toolhone.checks.engine import audit
 from toolhone.checks.wording.choices import listed_choices
 from toolhone.tune.edits import Edit, Originals, Piece
 from toolhone.tune.examples import Example, leaves
-from toolhone.tune.faults import Fault
+from toolhone.tune.faults import Diagnosis
 
 
 def check_fixes(originals: Originals, examples: Sequence[Example]) -> Iterator[Edit]:
@@ -34,7 +34,7 @@ def check_fixes(originals: Originals, examples: Sequence[Example]) -> Iterator[E
 
 
 def confirmed_enum(
-    fault: Fault, tool: str, name: str, originals: Originals, examples: Sequence[Example]
+    fault: Diagnosis, tool: str, name: str, originals: Originals, examples: Sequence[Example]
 ) -> Iterator[Edit]:
     """From a refusal that lists the values. Those that tasks use may be only some of them."""
     parameter = originals.parameter(tool, name)

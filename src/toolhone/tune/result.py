@@ -11,7 +11,7 @@ from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_bytes, unreadable, write_atomic
 from toolhone.core.text import listing
 from toolhone.evals.compare import Comparison
-from toolhone.tune.briefs import Brief, WeakSpot
+from toolhone.tune.briefs import Recommendation, WeakSpot
 from toolhone.tune.edits import Edit, Originals
 from toolhone.tune.evaluator import Spent
 from toolhone.tune.gates import added_tokens
@@ -27,7 +27,7 @@ class Found:
     edits: list[Edit]
     decisions: list[Decision]
     weak_spots: list[WeakSpot]
-    briefs: list[Brief]
+    briefs: list[Recommendation]
     needs_judgement: dict[str, str]  # why each such training task failed
     spent: Spent
     version: int = 1

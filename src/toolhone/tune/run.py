@@ -14,10 +14,10 @@ from toolhone.models.base import Model
 from toolhone.tune.briefs import briefs_of, weak_spots
 from toolhone.tune.edits import Originals
 from toolhone.tune.evaluator import Evaluator
-from toolhone.tune.evidence import Evidence
+from toolhone.tune.evidence import TrainingEvidence
 from toolhone.tune.evolve import BATCH, evolve
 from toolhone.tune.examples import example_of
-from toolhone.tune.faults import Fault, faults_of
+from toolhone.tune.faults import Diagnosis, faults_of
 from toolhone.tune.mechanical import check_fixes
 from toolhone.tune.result import Found, Tuned, store_found, stored_found
 from toolhone.tune.search import Search
@@ -32,7 +32,7 @@ _SEARCH_TRIALS = 160  # with the test, under 20 minutes for the built-in model o
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class TuneOptions:
     seed: int = 0
     writer: str | None = None
     growth: int = GROWTH
@@ -43,7 +43,7 @@ class Options:
 class Tuning:
     """Making one refuses what cannot work, before any model is opened."""
 
-    def __init__(self, plan: Plan, folder: Path, options: Options) -> None:
+    def __init__(self, plan: Plan, folder: Path, options: TuneOptions) -> None:
         self.plan, self.folder, self.options = plan, folder, options
         self.originals = _originals(plan)
         self.split = split = split_tasks(plan.suite.tasks, options.seed)
@@ -88,7 +88,7 @@ class Tuning:
 
     async def _search(self, evaluator: Evaluator, writer: Model | None) -> Found:
         search = Search(evaluator, self.split.validation, self.options.growth)
-        evidence = Evidence(self.originals, self.split.train, self.options.growth)
+        evidence = TrainingEvidence(self.originals, self.split.train, self.options.growth)
         baseline = await evaluator.measure([], self._round(0))
         faults = faults_of(baseline, self.originals)
         fixes = list(check_fixes(self.originals, evidence.examples))
@@ -114,7 +114,7 @@ class Tuning:
             replace(evaluator.spent),
         )
 
-    async def _rewrite(self, search: Search, writer: Writer, faults: list[Fault]) -> None:
+    async def _rewrite(self, search: Search, writer: Writer, faults: list[Diagnosis]) -> None:
         """The long search is only for what one rewrite leaves."""
         if faults and await search.consider(await writer.rewrite_all(faults), splits=1):
             failed = [fault.task for fault in faults]
@@ -125,7 +125,7 @@ class Tuning:
                 return
         await evolve(search, writer, self.split.train, faults, self.options.seed)
 
-    async def _refine(self, search: Search, evidence: Evidence) -> None:
+    async def _refine(self, search: Search, evidence: TrainingEvidence) -> None:
         """Fixing the choice of a tool uncovers the faults that lay behind it."""
         evaluator = search.evaluator
         for number in range(1, _ROUNDS):
@@ -167,7 +167,7 @@ class Tuning:
         return options.max_trials
 
 
-def _remains(fault: Fault, search: Search) -> bool:
+def _remains(fault: Diagnosis, search: Search) -> bool:
     """No edits fixed it. If it was not run again, none that was kept bears on it."""
     if rates := search.evaluator.rates(fault.task):
         return max(rates) < 1

@@ -7,7 +7,7 @@ from operator import attrgetter
 from toolhone.core.text import plural
 from toolhone.evals.tasks import Task
 from toolhone.tune.edits import Edit, combined
-from toolhone.tune.evaluator import Evaluator, Outcome
+from toolhone.tune.evaluator import Evaluator, TaskOutcome
 from toolhone.tune.gates import added_tokens, objection
 from toolhone.tune.split import subject_of
 
@@ -127,7 +127,7 @@ class Search:
 
     async def _gains(self) -> dict[str, float]:
         """For each subject, what the edits gained on its own tasks."""
-        sides: list[list[Outcome]] = [
+        sides: list[list[TaskOutcome]] = [
             await self.evaluator.measure(edits, self.validation) for edits in ([], self.kept)
         ]
         gains: dict[str, float] = {}

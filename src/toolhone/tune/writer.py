@@ -21,7 +21,7 @@ from toolhone.models.base import Model, ask
 from toolhone.tune.edits import Edit, Originals, Piece
 from toolhone.tune.evaluator import Evaluator
 from toolhone.tune.examples import masked
-from toolhone.tune.faults import Fault
+from toolhone.tune.faults import Diagnosis
 
 _WIDTH = 600
 _SYSTEM = (
@@ -76,7 +76,7 @@ class Writer:
         self._model, self._evaluator = model, evaluator
         self._paid: set[str] = set()
 
-    async def rewrite_all(self, faults: Sequence[Fault]) -> list[Edit]:
+    async def rewrite_all(self, faults: Sequence[Diagnosis]) -> list[Edit]:
         """One answer to all the failures, which gets most of a search's gain for one request."""
         originals, shown = self._evaluator.originals, faults[:_MOST_FAILURES]
         texts = [tool.shown for tool in originals.tools.values()]

@@ -19,7 +19,7 @@ HEADROOM = 1.1
 
 
 @dataclass(frozen=True)
-class Change:
+class CeilingChange:
     key: tuple[str, ...]  # under `budget`
     tokens: int
     old: int | None = None
@@ -32,7 +32,7 @@ class Change:
 @dataclass(frozen=True)
 class Written:
     path: Path
-    changes: list[Change]
+    changes: list[CeilingChange]
     kept: int  # ceilings that pass, and were left as they are
 
     def to_json(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ class Written:
 def init_budget(corpus: Corpus) -> Written:
     """Edit the configuration in use, or start toolhone.toml in the working folder."""
     project, declared = corpus.derive(Project), corpus.derive(ceilings)
-    raised = [Change(c.key, c.largest, c.limit) for c in declared if c.largest > c.limit]
+    raised = [CeilingChange(c.key, c.largest, c.limit) for c in declared if c.largest > c.limit]
     changes = raised + [change for change in _missing(project) if change.tokens]
     if not (changes or declared):
         raise Config(project.root).error(
@@ -66,24 +66,24 @@ def round_ceiling(tokens: int) -> int:
     return max(round(tokens * HEADROOM / step), math.floor(tokens / step) + 1) * step
 
 
-def _missing(project: Project) -> Iterator[Change]:
+def _missing(project: Project) -> Iterator[CeilingChange]:
     settings = project.settings
     if not settings.total:
-        yield Change(("total",), total_tokens(project))
+        yield CeilingChange(("total",), total_tokens(project))
     if not settings.always:
-        yield Change(("always",), always_tokens(project))
+        yield CeilingChange(("always",), always_tokens(project))
     limited = set(project.match_all(settings.files))
     for text in project.texts:
         is_entry = is_skill_file(text.path) or text.path.name.lower() in INSTRUCTION_FILES
         if is_entry and text not in limited:
-            yield Change(("files", project.name(text.path)), text.tokens)
+            yield CeilingChange(("files", project.name(text.path)), text.tokens)
     lists = {_key(project, label) for key in settings.tools for label in project.tool_lists(key)}
     for label, tools in project.corpus.lists.items():
         if (key := _key(project, label)) not in lists:
-            yield Change(("tools", key), sum(tool.tokens for tool in tools))
+            yield CeilingChange(("tools", key), sum(tool.tokens for tool in tools))
     for each in project.corpus.derive(load_sets):
         if not each.ceiling:
-            yield Change(("load_sets", each.name, "ceiling"), each.most)
+            yield CeilingChange(("load_sets", each.name, "ceiling"), each.most)
 
 
 def _key(project: Project, label: str) -> str:
@@ -91,7 +91,7 @@ def _key(project: Project, label: str) -> str:
     return project.name(Path(label)) if is_file else label
 
 
-def _write(path: Path, changes: list[Change]) -> None:
+def _write(path: Path, changes: list[CeilingChange]) -> None:
     import tomlkit
 
     saved = read_bytes(path) if path.exists() else b""

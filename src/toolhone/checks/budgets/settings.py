@@ -62,7 +62,7 @@ _SCHEMA = _record(
 
 
 @dataclass(frozen=True)
-class Settings:
+class BudgetSettings:
     corpus: Sequence[str] = ()
     total: int | None = None
     always: int | None = None
@@ -76,9 +76,9 @@ class Settings:
     accepted: Mapping[str, str] = field(default_factory=dict)  # a duplicate's key: reason
 
 
-def read_settings(corpus: Corpus) -> Settings:
+def read_settings(corpus: Corpus) -> BudgetSettings:
     """Raises AUDIT_SETUP_ERROR, naming every key that is wrong."""
-    settings = Settings(**corpus.config.section("budget", _SCHEMA) or {})
+    settings = BudgetSettings(**corpus.config.section("budget", _SCHEMA) or {})
     if faults := _faults(settings):
         raise corpus.config.error(" ".join(faults), "Correct it; docs/budgets.md lists the keys.")
     return settings
@@ -88,7 +88,7 @@ def each_of(value: str | Sequence[str]) -> Sequence[str]:
     return [value] if isinstance(value, str) else value
 
 
-def _faults(settings: Settings) -> list[str]:
+def _faults(settings: BudgetSettings) -> list[str]:
     """What the schema cannot say in plain words."""
     faults = [
         f"`budget.{table}.{key}` gives no reason."
@@ -130,7 +130,7 @@ def _unusable(name: str, entry: Mapping[str, Any]) -> Iterator[str]:
             yield f"`{key}.stated.{file}` must hold `{{count}}` once, beside words."
 
 
-def included_first(settings: Settings) -> list[str]:
+def included_first(settings: BudgetSettings) -> list[str]:
     """The load sets' names, each after those that it includes."""
     includes = {name: entry.get("include", ()) for name, entry in settings.load_sets.items()}
     return list(TopologicalSorter(includes).static_order())

@@ -37,7 +37,7 @@ Source = Path | str  # a file, or a URL
 
 
 @dataclass
-class Batch:
+class Conversions:
     converted: list[dict[str, Any]] = field(default_factory=list)
     failed: list[dict[str, str]] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # in a folder, and of no known type
@@ -78,11 +78,11 @@ class Converter:
 
     async def convert(
         self, names: Sequence[str], folder: Path, kind: Kind | None, originals: Path | None = None
-    ) -> Batch:
+    ) -> Conversions:
         """With `originals`, each source is also copied there."""
-        batch, turns = Batch(), asyncio.Semaphore(AT_ONCE)
+        batch, turns = Conversions(), asyncio.Semaphore(AT_ONCE)
 
-        async def read(source: Source) -> tuple[str, readers.Document] | ToolhoneError:
+        async def read(source: Source) -> tuple[str, readers.ConvertedFile] | ToolhoneError:
             try:
                 async with turns, asyncio.timeout(self.seconds):
                     return await self._read(source, kind, folder, originals)
@@ -107,7 +107,7 @@ class Converter:
                     batch.fail(label, error)
         return batch
 
-    def _sources(self, names: Sequence[str], own: list[Path], batch: Batch) -> list[Source]:
+    def _sources(self, names: Sequence[str], own: list[Path], batch: Conversions) -> list[Source]:
         found: list[Source] = []
         for name in names:
             try:
@@ -119,7 +119,7 @@ class Converter:
         batch.skipped = [label for label in batch.skipped if label not in named]
         return list(dict.fromkeys(found))
 
-    def _files(self, path: Path, own: list[Path], batch: Batch) -> list[Path]:
+    def _files(self, path: Path, own: list[Path], batch: Conversions) -> list[Path]:
         if path.is_file():
             return [path]
         outputs = [folder for folder in own if not path.is_relative_to(folder)]
@@ -139,7 +139,7 @@ class Converter:
 
     async def _read(
         self, source: Source, kind: Kind | None, folder: Path, originals: Path | None
-    ) -> tuple[str, readers.Document]:
+    ) -> tuple[str, readers.ConvertedFile]:
         if isinstance(source, Path):
             name, data, charset = PurePosixPath(source.name), read_bytes(source, self._limit), ""
         else:
@@ -161,7 +161,9 @@ class Converter:
             await self._keep_images(document, source, folder)
         return name.stem if name.suffix.lower() in SUFFIXES else name.name, document
 
-    async def _keep_images(self, document: readers.Document, source: Source, folder: Path) -> None:
+    async def _keep_images(
+        self, document: readers.ConvertedFile, source: Source, folder: Path
+    ) -> None:
         shown = _FENCED.sub("", document.markdown)
         moved = {}
         for count, link in enumerate(dict.fromkeys(m[2] for m in readers.IMAGE.finditer(shown))):
@@ -200,7 +202,7 @@ class Converter:
         return (data, mimetypes.guess_extension(media_type) or "") if is_image else None
 
     def _save(
-        self, source: str, folder: Path, stem: str, document: readers.Document
+        self, source: str, folder: Path, stem: str, document: readers.ConvertedFile
     ) -> dict[str, Any]:
         data = (document.markdown.strip("\n") + "\n").encode(errors="replace")
         headings = re.findall(r"(?m)^#{1,3} .+", _FENCED.sub("", document.markdown))

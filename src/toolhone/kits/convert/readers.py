@@ -59,22 +59,22 @@ _BULLET = "[•\uf0a7\uf0b7]"  # the last two are Word's, from its symbol fonts
 
 
 @dataclass
-class Document:
+class ConvertedFile:
     markdown: str
     images: dict[str, tuple[bytes, str]] = field(default_factory=dict)  # link: content, suffix
     notes: list[str] = field(default_factory=list)  # what was lost
 
 
-async def read(data: bytes, kind: Kind, name: str, *, charset: str, trusted: bool) -> Document:
+async def read(data: bytes, kind: Kind, name: str, *, charset: str, trusted: bool) -> ConvertedFile:
     if kind == "pptx":
-        return Document(*await asyncio.to_thread(read_slides, data))
+        return ConvertedFile(*await asyncio.to_thread(read_slides, data))
     if kind == "doc":
         return await _old_word(data, name, trusted)
     if kind in get_args(Binary):
         return await _xberg(data, kind, name)
     text = text_of(data, name, charset)
     if kind in ("markdown", "text"):
-        return Document(text)
+        return ConvertedFile(text)
     reader = _xberg if kind in ("html", "ipynb") else _pandoc
     return await reader(text.encode(), kind, name)
 
@@ -87,7 +87,7 @@ def damaged(name: str, cause: object) -> ToolhoneError:
     )
 
 
-async def _xberg(data: bytes, kind: Kind, name: str) -> Document:
+async def _xberg(data: bytes, kind: Kind, name: str) -> ConvertedFile:
     with needs_extra("convert", f"Converting {kind}"):
         import xberg
 
@@ -134,7 +134,7 @@ async def _xberg(data: bytes, kind: Kind, name: str) -> Document:
     pdf = getattr(found.metadata.format, "pdf", None)
     scans = listing(map(str, (pdf and pdf.scanned_pages) or []))
     notes = [f"Scanned pages, which were not read: {scans}."] if scans else []
-    return Document(text, images, notes)
+    return ConvertedFile(text, images, notes)
 
 
 def _book_images(data: bytes, markdown: str) -> dict[str, tuple[bytes, str]]:
@@ -157,7 +157,7 @@ def _as_list(line: str) -> str:
     return "\n".join(f"- {item.strip()}" for item in re.split(_BULLET, line)[1:])
 
 
-async def _old_word(data: bytes, name: str, trusted: bool) -> Document:
+async def _old_word(data: bytes, name: str, trusted: bool) -> ConvertedFile:
     # LibreOffice follows a document's links to files and URLs, so a server does not use it.
     if trusted and (office := shutil.which("soffice")):
         with TemporaryDirectory() as temporary:
@@ -173,7 +173,7 @@ async def _old_word(data: bytes, name: str, trusted: bool) -> Document:
     return document
 
 
-async def _pandoc(text: bytes, kind: Kind, name: str) -> Document:
+async def _pandoc(text: bytes, kind: Kind, name: str) -> ConvertedFile:
     if kind == "latex":  # pandoc cannot read back the wrapper that it puts around images
         text = _LATEX_MACROS + text.replace(rb"\pandocbounded{", b"{")
     if pandoc := shutil.which("pandoc"):
@@ -187,7 +187,7 @@ async def _pandoc(text: bytes, kind: Kind, name: str) -> Document:
             )
             if output.status == 0:
                 notes = re.findall(r"(?m)^\[WARNING\] (.*)", output.stderr)[:5]
-                return Document((folder / "out.md").read_text("utf-8"), notes=notes)
+                return ConvertedFile((folder / "out.md").read_text("utf-8"), notes=notes)
         if output.status != _UNKNOWN_READER:
             raise damaged(name, output.stderr)
     if kind == "typst":

@@ -20,13 +20,13 @@ from toolhone.kits.deck.project import (
     REPORT,
     SPEC,
     VERSION,
-    Project,
+    Deck,
     canvas_of,
     read_versioned,
 )
 from toolhone.kits.results import success
 from toolhone.kits.root import Root
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 from toolhone.toolset.errors import ToolError
 from toolhone.toolset.toolset import Toolset
 
@@ -50,12 +50,12 @@ def toolset(
     home = Root(root, confined=served)
     converter = Converter(home, allow_private, max_megabytes, timeout, encoding)
 
-    def opened(project: str) -> Project:
+    def opened(project: str) -> Deck:
         if not (folder := home.existing(home.target(project))).is_dir():
             raise ToolhoneError(
                 "NOT_A_PROJECT", f"{project} is a file.", "Name its project's folder."
             )
-        return Project(home, folder)
+        return Deck(home, folder)
 
     @tools.tool(effect="idempotent", use_when="you start a new presentation")
     def init(name: Annotated[str, Field(min_length=1)], canvas: str | None = None) -> str:
@@ -67,7 +67,7 @@ def toolset(
             canvas: A preset or a size in pixels, such as "ppt169" (1280x720, the default), "ppt43"
                 (1024x768), "a4" or "1920x1080".
         """
-        deck, size = Project(home, home.target(name)), canvas_of(canvas or "ppt169")
+        deck, size = Deck(home, home.target(name)), canvas_of(canvas or "ppt169")
         known = deck.canvas() if (deck / MANIFEST).exists() else size
         if canvas and size != known:
             raise ToolError(
@@ -129,7 +129,7 @@ def toolset(
         """
         deck = opened(project)
         size = canvas_of(canvas) if canvas else deck.canvas()
-        if not (pages := [Page.read(home, slide, size) for slide in deck.slides()]):
+        if not (pages := [SvgPage.read(home, slide, size) for slide in deck.slides()]):
             fix = f"Write {deck.label}/slides/01-title.svg, and check again."
             raise ToolError(f"{deck.label} has no slides to check.", fix=fix, code="NO_SLIDES")
         found = [finding for page in pages for finding in page_findings(page)]

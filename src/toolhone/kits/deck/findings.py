@@ -7,7 +7,7 @@ from toolhone.core.rule import load_rules
 from toolhone.core.text import plural
 from toolhone.core.tools import ToolResult
 from toolhone.kits.results import failure
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 from toolhone.toolset.errors import ToolError
 
 RULES = "toolhone.kits.svg_rules"
@@ -15,7 +15,7 @@ RULES = "toolhone.kits.svg_rules"
 Found = Sequence[dict[str, Any]]  # findings, in their JSON form
 
 
-def page_findings(page: Page) -> Found:
+def page_findings(page: SvgPage) -> Found:
     rules = load_rules(RULES)
     found = [rule.finding(problem, page.label) for rule in rules for problem in rule.check(page)]
     return [finding.to_json() for finding in sorted(found, key=lambda f: f.location.line or 0)]

@@ -13,12 +13,16 @@ from toolhone.core.files import read_text, unwritable, write_atomic
 from toolhone.core.findings import Category, Finding, Location, Severity
 from toolhone.core.text import did_you_mean, listing, show
 from toolhone.kits.root import Root
-from toolhone.kits.svg.page import Page, Size
+from toolhone.kits.svg.page import Dimensions, SvgPage
 
 VERSION = 1
 MANIFEST, SPEC, REPORT = "deck.json", "design-spec.md", "svg-report.json"
 FOLDERS = ("sources", "markdown", "images", "slides")
-CANVASES = {"ppt169": Size(1280, 720), "ppt43": Size(1024, 768), "a4": Size(794, 1123)}
+CANVASES = {
+    "ppt169": Dimensions(1280, 720),
+    "ppt43": Dimensions(1024, 768),
+    "a4": Dimensions(794, 1123),
+}
 
 _SECTIONS = {
     "Audience": "Who will see this, and what should they do afterwards?",
@@ -28,9 +32,9 @@ _SECTIONS = {
 _SLIDE_NAME = re.compile(r"([0-9]{2,3})[-_][\w-]+\.svg", re.IGNORECASE)
 
 
-def canvas_of(text: str) -> Size:
+def canvas_of(text: str) -> Dimensions:
     if size := re.fullmatch(r"([1-9][0-9]{1,3}) ?[x×] ?([1-9][0-9]{1,3})", text.lower()):
-        return Size(int(size[1]), int(size[2]))
+        return Dimensions(int(size[1]), int(size[2]))
     if text.lower() not in CANVASES:
         raise ToolhoneError(
             "INVALID_PARAMS",
@@ -49,7 +53,7 @@ def read_versioned(path: Path, key: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Project:
+class Deck:
     root: Root
     folder: Path
 
@@ -60,7 +64,7 @@ class Project:
     def label(self) -> str:
         return self.root.label(self.folder)
 
-    def canvas(self) -> Size:
+    def canvas(self) -> Dimensions:
         if not (self / MANIFEST).is_file():
             raise ToolhoneError(
                 "NOT_A_PROJECT",
@@ -69,7 +73,7 @@ class Project:
             )
         return canvas_of(str(read_versioned(self / MANIFEST, "canvas")))
 
-    def create(self, canvas: Size) -> None:
+    def create(self, canvas: Dimensions) -> None:
         """Only what is missing is made."""
         for name in FOLDERS:
             try:
@@ -106,7 +110,7 @@ class Project:
                 fix = f"Write it. {ask}"
                 yield self._problem("design-spec", SPEC, message, fix, unfinished=bool(body))
 
-    def _slide_problems(self, canvas: Size) -> Iterator[Finding]:
+    def _slide_problems(self, canvas: Dimensions) -> Iterator[Finding]:
         numbered: dict[int, str] = {}
         for slide in (slides := self.slides()):
             name, named = f"slides/{slide.name}", _SLIDE_NAME.fullmatch(slide.name)
@@ -116,7 +120,7 @@ class Project:
             elif (first := numbered.setdefault(int(named[1]), name)) != name:
                 message = f"It has the same number as {first}."
                 yield self._problem("slide-name", name, message, "Renumber one of them.")
-            if wrong := Page.read(self.root, slide, canvas).canvas_fault():
+            if wrong := SvgPage.read(self.root, slide, canvas).canvas_fault():
                 fix = f'Set viewBox="{canvas.view_box}", and lay the slide out for that.'
                 yield self._problem("one-canvas", name, wrong, fix)
         if gaps := [f"{n:02}" for n in range(1, max(numbered, default=0)) if n not in numbered]:

@@ -15,7 +15,7 @@ from toolhone.kits.svg.geometry import (
     path_points,
     transformed,
 )
-from toolhone.kits.svg.page import Element, Page, Size
+from toolhone.kits.svg.page import Dimensions, Element, SvgPage
 
 # Widths in ems, near those of Arial. Other letters are 0.55 wide, and other capitals 0.69.
 _WIDTHS = {
@@ -29,7 +29,7 @@ _WIDTHS = {
 _EMS = {letter: width for letters, width in _WIDTHS.items() for letter in letters}
 
 
-def box_of(shape: Element, page: Page) -> Box | None:
+def box_of(shape: Element, page: SvgPage) -> Box | None:
     if not shape.drawn:
         return None
     matrix = shape.matrix
@@ -39,7 +39,7 @@ def box_of(shape: Element, page: Page) -> Box | None:
     return Box.around(points, matrix) if points else None
 
 
-def _points(shape: Element, canvas: Size) -> list[Point]:
+def _points(shape: Element, canvas: Dimensions) -> list[Point]:
     def pair(across: str, down: str) -> Point:
         return length(shape[across], canvas.width), length(shape[down], canvas.height)
 
@@ -97,7 +97,7 @@ class TextLine:
         return Box.around(corners(left, top, width, size * 0.7), self.start.matrix)
 
 
-def text_lines(text: Element, canvas: Size) -> Iterator[TextLine]:
+def text_lines(text: Element, canvas: Dimensions) -> Iterator[TextLine]:
     """A <text> starts a line, and so does each <tspan> that has its own `x`."""
     lines: list[TextLine] = []
     y = 0.0

@@ -29,7 +29,7 @@ _MAY_LOAD = ("fill", "stroke", "filter", "mask", "clip-path", "marker", "backgro
 _UNDRAWN = {"defs", "clippath", "mask", "pattern", "symbol", "marker", "foreignobject"}
 
 
-class Size(NamedTuple):
+class Dimensions(NamedTuple):
     width: int
     height: int
 
@@ -68,16 +68,16 @@ class Element:
 
 
 @dataclass
-class Page:
+class SvgPage:
     root: Root
     path: Path
-    canvas: Size
+    canvas: Dimensions
     source: str = ""
     elements: list[Element] = field(default_factory=list)
     faults: list[tuple[int, str]] = field(default_factory=list)  # of XML: line and message
 
     @classmethod
-    def read(cls, root: Root, path: Path, canvas: Size) -> "Page":
+    def read(cls, root: Root, path: Path, canvas: Dimensions) -> "SvgPage":
         try:
             source = read_text(root.existing(path), MAX_BYTES)
         except ToolhoneError as error:

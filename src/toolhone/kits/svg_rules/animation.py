@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.PORTABILITY, Severity.ERROR)
-def animation(page: Page) -> Iterator[Problem]:
+def animation(page: SvgPage) -> Iterator[Problem]:
     """A page is animated.
 
     A slide program shows the first frame, in which the content is often still hidden.

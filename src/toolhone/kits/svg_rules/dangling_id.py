@@ -4,11 +4,11 @@ from urllib.parse import unquote
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import did_you_mean, shorten
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.LINKS, Severity.ERROR)
-def dangling_id(page: Page) -> Iterator[Problem]:
+def dangling_id(page: SvgPage) -> Iterator[Problem]:
     """A reference names an id that the page does not have.
 
     A shape with a missing gradient or clip is drawn black or not at all. Pages share no ids.

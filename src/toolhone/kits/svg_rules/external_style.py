@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import shorten
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.PORTABILITY, Severity.ERROR)
-def external_style(page: Page) -> Iterator[Problem]:
+def external_style(page: SvgPage) -> Iterator[Problem]:
     """A page loads a style sheet, a font or a shape from elsewhere.
 
     Slide programs load none of them, so the page falls back on other fonts and colours.

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.PORTABILITY, Severity.ERROR)
-def foreign_object(page: Page) -> Iterator[Problem]:
+def foreign_object(page: SvgPage) -> Iterator[Problem]:
     """A page holds HTML in a foreignObject.
 
     Only browsers draw it. A slide program leaves the place blank.

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.SPEC, Severity.ERROR)
-def malformed_xml(page: Page) -> Iterator[Problem]:
+def malformed_xml(page: SvgPage) -> Iterator[Problem]:
     """A page is not well-formed SVG.
 
     A browser forgives much in HTML, but an XML reader stops at the first fault. XML has only five

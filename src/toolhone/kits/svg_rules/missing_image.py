@@ -6,11 +6,11 @@ from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import shorten
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.LINKS, Severity.ERROR)
-def missing_image(page: Page) -> Iterator[Problem]:
+def missing_image(page: SvgPage) -> Iterator[Problem]:
     """An image's file is not there, or is on the web.
 
     The slide would show an empty frame.
@@ -22,7 +22,7 @@ def missing_image(page: Page) -> Iterator[Problem]:
             yield Problem(message=f"{element} {fault}", at=element.line)
 
 
-def _fault(page: Page, link: str) -> str:
+def _fault(page: SvgPage, link: str) -> str:
     if not link:
         return "has no href."
     if link.startswith("data:") and not re.search(r",\s*[\w/%<]", link):

@@ -4,11 +4,11 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.kits.svg.geometry import Box, length
 from toolhone.kits.svg.layout import box_of
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.SPEC, Severity.WARNING)
-def off_canvas(page: Page) -> Iterator[Problem]:
+def off_canvas(page: SvgPage) -> Iterator[Problem]:
     """A shape or an image lies partly or wholly off the canvas.
 
     That part is cut off, or hangs over the slide's edge in an editor. A shape may bleed off

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.PORTABILITY, Severity.ERROR)
-def script_content(page: Page) -> Iterator[Problem]:
+def script_content(page: SvgPage) -> Iterator[Problem]:
     """A page has a script, an event attribute or a javascript: link.
 
     Slide programs run none of them, so what they would draw is missing.

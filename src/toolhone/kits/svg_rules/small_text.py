@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.kits.svg.layout import text_lines
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.SPEC, Severity.WARNING)
-def small_text(page: Page) -> Iterator[Problem]:
+def small_text(page: SvgPage) -> Iterator[Problem]:
     """Text is too small to read.
 
     The least size is 12 px, which is 9 pt on a slide. It grows with a canvas over 1280 px wide.

@@ -4,11 +4,11 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.kits.svg.geometry import Box
 from toolhone.kits.svg.layout import box_of, text_lines
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.SPEC, Severity.WARNING)
-def text_overflow(page: Page) -> Iterator[Problem]:
+def text_overflow(page: SvgPage) -> Iterator[Problem]:
     """Text is likely to run off the canvas, or out of the rectangle that it starts in.
 
     SVG does not wrap text. Widths are estimated from Arial's, with 3% to spare.

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
-from toolhone.kits.svg.page import Page
+from toolhone.kits.svg.page import SvgPage
 
 
 @rule(Category.SPEC, Severity.ERROR)
-def wrong_viewbox(page: Page) -> Iterator[Problem]:
+def wrong_viewbox(page: SvgPage) -> Iterator[Problem]:
     """A page's viewBox is missing, or is not the project's canvas.
 
     The page would be scaled or cropped unlike the others.

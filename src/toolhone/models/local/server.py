@@ -25,14 +25,14 @@ _SHORT_SPIN = {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0"}
 
 
 @dataclass(frozen=True)
-class Server:
+class LocalServer:
     url: str
     pid: int
     key: str = field(repr=False)
 
 
 @asynccontextmanager
-async def serve(weights: Path) -> AsyncIterator[Server]:
+async def serve(weights: Path) -> AsyncIterator[LocalServer]:
     key = secrets.token_hex(16)
     settings = {
         "path": str(weights),
@@ -57,7 +57,7 @@ async def serve(weights: Path) -> AsyncIterator[Server]:
         if not address.startswith("http"):
             errors.seek(0)
             raise _not_started(weights, errors.read().decode(errors="replace"))
-        yield Server(address, child.pid, key)
+        yield LocalServer(address, child.pid, key)
 
 
 def _cores() -> int:

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from toolhone.clients.base import Client, Job, Transcript, client_of, scratch_folder
+from toolhone.clients.base import AgentJob, Client, Transcript, client_of, scratch_folder
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.events import Event, Text
 from toolhone.core.prompt import Prompt
@@ -38,7 +38,7 @@ class AgentModel:
         transcript = Transcript()
         with scratch_folder() as folder:
             text, system = as_text(prompt.history), prompt.system or _ANSWER
-            job = Job(prompt=text, system=system, folder=Path(folder), is_question=True)
+            job = AgentJob(prompt=text, system=system, folder=Path(folder), is_question=True)
             async with self.time_limit():
                 await self.client.run(job, transcript)
         return Reply([Text(words) for words in transcript.words[-1:]], transcript.usage, "end")

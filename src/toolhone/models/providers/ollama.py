@@ -62,7 +62,7 @@ def _message(event: Event) -> Body:
     return wire.given(message)
 
 
-class _Reading(chat_completions.Reading):
+class _Reading(chat_completions.ChunkReader):
     def take_whole(self, answer: Body) -> None:
         if "choices" not in answer:
             message = answer["message"] | {"reasoning": answer["message"].get("thinking")}

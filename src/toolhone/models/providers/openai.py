@@ -15,7 +15,7 @@ def connect(endpoint: Endpoint) -> Adapter:
     chat = chat_completions.routes(endpoint.base_url, endpoint.request)
     later = not endpoint.is_own or bool(_OLDER.match(endpoint.name))
     newer = [
-        Route(route.root, "/responses", responses.request, responses.Reading, on_advice=later)
+        Route(route.root, "/responses", responses.request, responses.ItemReader, on_advice=later)
         for route in chat
     ]
     return Adapter(endpoint, "openai", [*chat, *newer] if later else newer)

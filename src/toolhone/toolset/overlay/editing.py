@@ -19,10 +19,9 @@ from toolhone.core.parameters import (
     required_names,
 )
 from toolhone.core.text import did_you_mean, listing, show
-from toolhone.core.tools import ToolSpec
+from toolhone.core.tools import EFFECT_HINTS, ToolSpec
 from toolhone.core.validation import InvalidSchemaError, Validator
 from toolhone.toolset.arguments import validator_if_usable
-from toolhone.toolset.effects import EFFECT_HINTS
 from toolhone.toolset.overlay.form import (
     DESCRIBING,
     LOWER_BOUNDS,

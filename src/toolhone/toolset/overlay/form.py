@@ -4,7 +4,7 @@ from typing import Any
 
 from toolhone.core.documents import Pointer
 from toolhone.core.parameters import Schema
-from toolhone.toolset.effects import EFFECT_HINTS
+from toolhone.core.tools import EFFECT_HINTS
 
 VERSION = 1
 ACTION = "action"  # the parameter that a merged tool is given

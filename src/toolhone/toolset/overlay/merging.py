@@ -5,8 +5,7 @@ from typing import Any
 
 from toolhone.core.parameters import Schema, properties, required_names
 from toolhone.core.text import listing, shorten
-from toolhone.core.tools import Origin, ToolSpec
-from toolhone.toolset.effects import EFFECT_HINTS, gravest
+from toolhone.core.tools import EFFECT_HINTS, Origin, ToolSpec, gravest
 from toolhone.toolset.overlay.form import ACTION, Misfit
 
 _SHARED = ("$defs", "definitions")

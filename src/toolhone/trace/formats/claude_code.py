@@ -9,7 +9,14 @@ from typing import Any
 import msgspec
 
 from toolhone.core.events import Block, Call, Event, Kind, Usage
-from toolhone.trace.content import AnthropicUsage, Part, answer_all, blocks_of, parts_of, text_of
+from toolhone.trace.content import (
+    AnthropicUsage,
+    ContentPart,
+    answer_all,
+    blocks_of,
+    parts_of,
+    text_of,
+)
 from toolhone.trace.logfile import LogFile
 from toolhone.trace.recorder import Agent, Recorder, seconds_of
 from toolhone.trace.transcripts import Format, Transcripts, agent_home, first_with, is_within, named
@@ -33,7 +40,7 @@ _Cause = tuple[str | None, str | None]
 class _Message(msgspec.Struct, gc=False):
     id: str | None = None
     model: str | None = None
-    content: str | list[Part] | None = None
+    content: str | list[ContentPart] | None = None
     usage: AnthropicUsage | None = None
     stop_reason: str | None = None
 
@@ -107,16 +114,16 @@ class _Session:
             self.main.last.usage += Usage(output_tokens=max(missing, 0))
             self.output_tokens = 0
 
-    def _inline(self, row: _Row, parts: list[Part]) -> Agent:
+    def _inline(self, row: _Row, parts: list[ContentPart]) -> Agent:
         known = row.spawned_by or row.agent_id
         agent = self.chains.get(known or row.parent_uuid) or self._spawn(row, parts)
         if name := known or row.uuid:
             self.chains[name] = agent
         return agent
 
-    def _is_copy(self, row: _Row, message: _Message, parts: list[Part]) -> bool:
+    def _is_copy(self, row: _Row, message: _Message, parts: list[ContentPart]) -> bool:
         """Whether an earlier file had this row: a resumed session starts with its history."""
-        first = parts[0] if parts else Part()
+        first = parts[0] if parts else ContentPart()
         call_id = first.id or first.tool_use_id
         if call_id and len(call_id) >= _UNIQUE:
             key = hash(call_id)
@@ -133,13 +140,13 @@ class _Session:
         self.seen.add(key)
         return len(self.seen) == count
 
-    def _spawn(self, row: _Row, parts: list[Part]) -> Agent:
+    def _spawn(self, row: _Row, parts: list[ContentPart]) -> Agent:
         prompt = parts[0].text if parts else None
         named = self.by_call_id.get(row.spawned_by) or self.by_agent_id.get(row.agent_id or "")
         cause = named or self.by_prompt.get(hash(prompt))
         return Agent(self.recorder, cause=cause or (self.main.last.id, None))
 
-    def _user(self, agent: Agent, row: _Row, parts: list[Part], file: LogFile) -> None:
+    def _user(self, agent: Agent, row: _Row, parts: list[ContentPart], file: LogFile) -> None:
         time, extra = seconds_of(row.timestamp), row.tool_use_result
         if len(parts) == 1 and (part := parts[0]).type == "tool_result":  # nearly every row
             text = part.content if type(part.content) is str else text_of(part.content)
@@ -154,7 +161,7 @@ class _Session:
             self.by_agent_id.setdefault(str(extra.agent_id), cause)
 
     def _assistant(
-        self, agent: Agent, row: _Row, message: _Message, parts: list[Part], file: LogFile
+        self, agent: Agent, row: _Row, message: _Message, parts: list[ContentPart], file: LogFile
     ) -> None:
         """One response spans several rows. Its blocks are in all, and its usage in the last."""
         time = seconds_of(row.timestamp)

@@ -40,7 +40,7 @@ class _Info(msgspec.Struct):
     last_token_usage: Tokens | None = None
 
 
-class Item(msgspec.Struct):
+class CodexItem(msgspec.Struct):
     """A finished piece of work, as rollouts and `codex exec --json` report it."""
 
     type: str = ""
@@ -124,18 +124,18 @@ class _Payload(msgspec.Struct):
     output: Any = None
     tools: Any = None
     info: _Info | None = None
-    item: Item | None = None
+    item: CodexItem | None = None
     invocation: _Invocation | None = None
     result: Any = None
     duration: Any = None
 
-    def finished(self) -> Item | None:
+    def finished(self) -> CodexItem | None:
         if self.type == "item_completed":
             return self.item
         if self.type != "mcp_tool_call_end" or not (asked := self.invocation):
             return None
         outcome = self.result if isinstance(self.result, dict) else {}
-        return Item(
+        return CodexItem(
             "mcp_tool_call",
             self.call_id or "",
             **msgspec.structs.asdict(asked),
@@ -261,7 +261,7 @@ class _Thread:
         self.agent.answer(call_id, text, failed or call_id in self.failed, time)
         self.failed.discard(call_id)
 
-    def _finished(self, item: Item, time: float | None) -> None:
+    def _finished(self, item: CodexItem, time: float | None) -> None:
         """The only record of a call that a script made, and of an MCP call's failure."""
         is_asked = hash(item.id) in self.asked
         if not (found := item.as_call()):

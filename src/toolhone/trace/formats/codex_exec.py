@@ -17,7 +17,7 @@ _ROWS = ("thread.", "turn.", "item.")
 
 class _Row(msgspec.Struct):
     type: str
-    item: codex.Item | None = None
+    item: codex.CodexItem | None = None
     usage: codex.Tokens | None = None
     error: dict[str, Any] = {}
 
@@ -43,7 +43,7 @@ def read(file: LogFile, transcripts: Transcripts) -> Iterator[list[Event]]:
     yield agent.recorder.events
 
 
-def _item(agent: Agent, item: codex.Item, is_done: bool, file: LogFile) -> None:
+def _item(agent: Agent, item: codex.CodexItem, is_done: bool, file: LogFile) -> None:
     if found := item.as_call():
         call, text, failed = found
         if not agent.awaits(call.id):

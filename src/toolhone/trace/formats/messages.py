@@ -11,7 +11,7 @@ import msgspec
 from toolhone.core.events import Call, Event, Kind, Setup, Thinking
 from toolhone.trace.content import (
     AnthropicUsage,
-    Part,
+    ContentPart,
     answer_all,
     blocks_of,
     call_of,
@@ -104,7 +104,9 @@ def record(
         for message in file.each([given], Message):
             content = message.parts or message.content
             listed = content if isinstance(content, list) else [text_of(content)]
-            parts = list(file.each([new for old in listed for new in _as_anthropic(old)], Part))
+            parts = list(
+                file.each([new for old in listed for new in _as_anthropic(old)], ContentPart)
+            )
             if message.kind == "tool" and not any(part.tool_use_id for part in parts):
                 call_id = message.tool_call_id or next(iter(message.tool_call_ids or ()), "")
                 agent.answer(call_id, *message.outcome(flagged))
@@ -120,7 +122,7 @@ def record(
                 file.skip(given)
 
 
-def _turn(agent: Agent, message: Message, parts: list[Part], file: LogFile) -> bool:
+def _turn(agent: Agent, message: Message, parts: list[ContentPart], file: LogFile) -> bool:
     """Record a message, and say whether it had calls or results."""
     blocks = blocks_of(parts, file)
     if message.kind != "assistant":

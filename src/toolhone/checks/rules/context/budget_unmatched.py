@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from toolhone.checks.budgets.load_sets import load_sets
 from toolhone.checks.budgets.project import TOOL_FILES, Project
 from toolhone.checks.budgets.registries import registries
-from toolhone.checks.budgets.settings import Settings, each_of
+from toolhone.checks.budgets.settings import BudgetSettings, each_of
 from toolhone.checks.corpus import Corpus
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -49,7 +49,7 @@ def budget_unmatched(corpus: Corpus) -> Iterator[Problem]:
             yield problem(f"load_sets.{each.name}", patterns[0], fault)
 
 
-def _file_patterns(settings: Settings) -> Iterator[tuple[str, str]]:
+def _file_patterns(settings: BudgetSettings) -> Iterator[tuple[str, str]]:
     named = {
         "corpus": [*settings.corpus],
         "files": [*settings.files],
@@ -72,7 +72,7 @@ def _file_patterns(settings: Settings) -> Iterator[tuple[str, str]]:
     )
 
 
-def _tool_patterns(settings: Settings) -> Iterator[tuple[str, str]]:
+def _tool_patterns(settings: BudgetSettings) -> Iterator[tuple[str, str]]:
     yield from (("tools", pattern) for pattern in settings.tools)
     for name, entry in settings.load_sets.items():
         yield from ((f"load_sets.{name}", pattern) for pattern in entry.get("tools", ()))
