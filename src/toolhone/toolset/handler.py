@@ -6,17 +6,17 @@ import inspect
 import json
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from toolhone.core.parameters import properties
 from toolhone.core.text import shorten
-from toolhone.core.tools import ToolResult, ToolSpec, compact_json
+from toolhone.core.tools import ToolResult, ToolSpec
 from toolhone.core.validation import Validator
 from toolhone.toolset.errors import ToolError, as_tool_error
 from toolhone.toolset.once import Once
-from toolhone.toolset.signature import InputModel, to_json_data
+from toolhone.toolset.signature import InputModel, as_result
 from toolhone.toolset.threads import in_thread, submit
 
 FORMAT = "response_format"
@@ -173,32 +173,3 @@ async def _settled(value: Any) -> Any:
     if isinstance(value, AsyncIterator):
         return [item async for item in value]
     return list(value) if isinstance(value, Iterator) else value
-
-
-def as_result(value: Any, evidence: dict[str, Any] | None = None) -> ToolResult:
-    """Text stays text. Anything else is JSON, and an object in the structured form."""
-    if isinstance(value, ToolResult):
-        built: ToolResult = replace(value, data=to_json_data(value.data))
-        if not evidence:
-            return built
-        proof = as_result(evidence)
-        content = [*built.content, *proof.content]
-        return replace(built, content=content, data=(built.data or {}) | proof.data)
-    data = value if type(value) is str else to_json_data(value)
-    if evidence:
-        data = ({} if data is None else _as_object(data)) | to_json_data(evidence)
-    if isinstance(data, str):
-        return ToolResult.of_text(_encodable(data))
-    text = compact_json(data)
-    if (clean := _encodable(text)) != text:
-        text, data = clean, json.loads(clean)
-    return ToolResult.of_text(text, data=_as_object(data))
-
-
-def _as_object(data: Any) -> dict[str, Any]:
-    return data if isinstance(data, dict) else {"result": data}
-
-
-def _encodable(text: str) -> str:
-    """A lone surrogate, as in an undecodable file name, could not be sent."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()

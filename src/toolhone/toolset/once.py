@@ -12,7 +12,7 @@ from toolhone.core.text import shorten
 from toolhone.core.tools import ToolResult
 from toolhone.toolset.errors import ToolError
 from toolhone.toolset.expiring import Expiring
-from toolhone.toolset.handler import as_result
+from toolhone.toolset.signature import as_result
 
 KEPT_WRITES = 10_000
 KEPT_HOURS = 24

@@ -1,8 +1,9 @@
 """Read a Python function as a tool. This is the one module that imports pydantic."""
 
 import inspect
+import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pydantic
@@ -10,7 +11,7 @@ import pydantic_core
 
 from toolhone.core.parameters import Schema, properties
 from toolhone.core.text import shorten
-from toolhone.core.tools import ToolResult
+from toolhone.core.tools import ToolResult, compact_json
 from toolhone.core.validation import dotted
 from toolhone.toolset.errors import invalid_params
 from toolhone.toolset.functions import (
@@ -95,3 +96,32 @@ def _as_list(value: Any) -> Any:
     if not hasattr(value, "tolist"):  # as the arrays and numbers of numpy and its kin have
         raise TypeError(f"A value of the type `{type(value).__name__}` has no JSON form.")
     return value.tolist()
+
+
+def as_result(value: Any, evidence: dict[str, Any] | None = None) -> ToolResult:
+    """Text stays text. Anything else is JSON, and an object in the structured form."""
+    if isinstance(value, ToolResult):
+        built: ToolResult = replace(value, data=to_json_data(value.data))
+        if not evidence:
+            return built
+        proof = as_result(evidence)
+        content = [*built.content, *proof.content]
+        return replace(built, content=content, data=(built.data or {}) | proof.data)
+    data = value if type(value) is str else to_json_data(value)
+    if evidence:
+        data = ({} if data is None else _as_object(data)) | to_json_data(evidence)
+    if isinstance(data, str):
+        return ToolResult.of_text(_encodable(data))
+    text = compact_json(data)
+    if (clean := _encodable(text)) != text:
+        text, data = clean, json.loads(clean)
+    return ToolResult.of_text(text, data=_as_object(data))
+
+
+def _as_object(data: Any) -> dict[str, Any]:
+    return data if isinstance(data, dict) else {"result": data}
+
+
+def _encodable(text: str) -> str:
+    """A lone surrogate, as in an undecodable file name, could not be sent."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
