@@ -1,9 +1,9 @@
 """How many drifts between a skill's pages and its Python scripts does `check` find?
 
-    python benchmarks/script_drift.py FOLDER [DRIFTS]
+    python benchmarks/script_drift.py FOLDER [DRIFTS [SEED]]
 
 FOLDER holds skills. Each drift changes one script so that a page is wrong, in a copy, and is found
-if that brings a new error or warning. Drifts are chosen by plain text search, with a fixed seed
+if that brings a new error or warning. Drifts are chosen by plain text search, with a seed
 and two a skill at most, and owe nothing to toolhone's own reading.
 """
 
@@ -83,7 +83,7 @@ def is_found(skill, script, code):
         return bool(warnings(copy) - before)
 
 
-def main(folder, count=50):
+def main(folder, count=50, seed=0):
     by_kind, read = defaultdict(list), Counter()
     for skill in sorted(path.parent for path in Path(folder).rglob("SKILL.md")):
         guides = [path for path in sorted(skill.rglob("*.md")) if path.parent != skill]
@@ -98,7 +98,7 @@ def main(folder, count=50):
                 for kind, *rest in drifts(script.text, script.path.name, pages):
                     by_kind[kind].append((kind, skill, script.path, *rest))
     for each in by_kind.values():
-        random.Random(0).shuffle(each)
+        random.Random(int(seed)).shuffle(each)
     planted, found, skills = Counter(), Counter(), Counter()
     in_turns = (drift for row in zip_longest(*by_kind.values()) for drift in row if drift)
     for kind, skill, script, what, code in in_turns:
@@ -114,4 +114,4 @@ def main(folder, count=50):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:3]))
+    sys.exit(main(*sys.argv[1:4]))

@@ -87,10 +87,12 @@ class _Heard:
             "option": lambda call: _Then(lambda f: self._add(f, _click_option(call))),
             "argument": lambda call: _Then(lambda f: self._add(f, _click_argument(call))),
             "version_option": lambda call: _Then(lambda f: self._add(f, _version(call))),
-            "confirmation_option": lambda call: _Then(lambda f: self._add(f, None)),
+            "help_option": lambda call: _Then(lambda f: self._add(f, _preset(call, "--help"))),
+            "confirmation_option": lambda call: _Then(lambda f: self._add(f, _yes(call))),
+            "password_option": lambda call: _Then(lambda f: self._add(f, None)),
             "Choice": _Declared,
-            "IntRange": lambda call: Outside("int"),
-            "FloatRange": lambda call: Outside("float"),
+            "IntRange": lambda call: _Range(call, "integer"),
+            "FloatRange": lambda call: _Range(call, "number"),
         }
         natives: dict[str, Callable[[Call], Any]] = {
             **{f"{lib}.{name}": f for name, f in click.items() for lib in ("click", "rich_click")},
@@ -118,12 +120,21 @@ class _Heard:
         # Click passes each argument by name, so one that is not declared came from elsewhere.
         taken = {each.arg for each, _ in parameters(function)[1:]}
         is_short = not taken <= {each.name for each in parser.arguments}
+        if function.node.args.kwarg:  # which hides that
+            decorators = function.node.decorator_list
+            is_short |= any(self._is_unread(each, function) for each in decorators)
         parser.has_unread_arguments |= None in options or is_short
         if is_group:
             parser.runs_alone = call.kwargs.get("invoke_without_command") is True
             parser.needs_subcommand = not parser.runs_alone
             parser.has_unread_subcommands = "cls" in call.kwargs or "chain" in call.kwargs
         return _Click(self, parser, _names(function, call))
+
+    def _is_unread(self, decorator: ast.expr, function: Function) -> bool:
+        named = decorator.func if isinstance(decorator, ast.Call) else decorator
+        value = self.reader.value(named, function.frame)
+        is_clicks = _dotted(value).startswith(("click.", "rich_click."))
+        return not (is_clicks or isinstance(value, Function | Native))
 
     def _add(self, function: Any, argument: Argument | None) -> Any:
         if isinstance(function, Function):
@@ -163,6 +174,22 @@ class _Declared(Native):
 
     declaration: Call
     is_option: bool = False
+
+
+@dataclass
+class _Range(Native):
+    declaration: Call
+    kind: Kind
+
+    @property
+    def bounds(self) -> dict[str, int | float]:
+        named = dict(zip(("min", "max"), self.declaration.args, strict=False))
+        named |= self.declaration.kwargs
+        return {
+            f"exclusive{end.title()}imum" if named.get(f"{end}_open") else f"{end}imum": named[end]
+            for end in ("min", "max")
+            if type(named.get(end)) in (int, float) and not named.get("clamp")
+        }
 
 
 # argparse
@@ -369,14 +396,25 @@ def _click_typed(name: str, flags: tuple[str, ...], call: Call) -> Argument:
         choice = kind.declaration
         argument.choices = _choices([*choice.args, choice.kwargs.get("choices")][0])
         argument.is_converted = choice.kwargs.get("case_sensitive") is False
+    elif isinstance(kind, _Range):
+        argument.kind, argument.bounds = kind.kind, kind.bounds
     elif kind is None:
         argument.kind = _KINDS.get(type(argument.default).__name__, "string")
     return argument
 
 
 def _version(call: Call) -> Argument:
-    flags = tuple(each for each in call.args[1:] if type(each) is str) or ("--version",)
-    return _as_switch(Argument("version", call.at, flags, ends=True), "boolean")
+    return _preset(replace(call, args=call.args[1:]), "--version")
+
+
+def _yes(call: Call) -> Argument:
+    return replace(_preset(call, "--yes"), ends=False, help="Go on without asking.")
+
+
+def _preset(call: Call, flag: str) -> Argument:
+    """A switch that the library provides."""
+    flags = tuple(each for each in call.args if type(each) is str) or (flag,)
+    return _as_switch(Argument(_name(flags), call.at, flags, ends=True), "boolean")
 
 
 # typer
@@ -388,6 +426,7 @@ class _Typer(Native):
     made: Call
     callback: Parser | None = None
     children: dict[str, "Parser | _Typer"] = field(default_factory=dict)
+    merged: list["_Typer"] = field(default_factory=list)  # added with no name
     is_whole: bool = True
 
     def escape(self) -> None:
@@ -404,10 +443,16 @@ class _Typer(Native):
                 and type(name := name or child.made.kwargs.get("name")) is str
             ):
                 self.children[name] = child
+            elif isinstance(child, _Typer) and name is None:
+                self.merged.append(child)
             else:
                 self.escape()
         elif not method:
-            self.heard.parse(self._parser(is_root=True), call)
+            parser = self._parser(is_root=True)
+            if self.made.kwargs.get("add_completion") is not False:
+                flags = ("--install-completion", "--show-completion")
+                parser.arguments += [_preset(replace(call, args=[]), flag) for flag in flags]
+            self.heard.parse(parser, call)
         return UNKNOWN
 
     def _add(self, function: Any, call: Call, method: str) -> Any:
@@ -425,7 +470,8 @@ class _Typer(Native):
 
     def _parser(self, *, is_root: bool = False) -> Parser:
         only = next(iter(self.children.values())) if len(self.children) == 1 else None
-        if is_root and isinstance(only, Parser) and self.is_whole and not self.callback:
+        is_plain = self.is_whole and not (self.callback or self.merged)
+        if is_root and isinstance(only, Parser) and is_plain:
             return only
         parser = self.callback or Parser(self.made.at, "click", _text(self.made.kwargs.get("help")))
         parser.subcommands = {
@@ -435,6 +481,9 @@ class _Typer(Native):
         parser.runs_alone = self.made.kwargs.get("invoke_without_command") is True
         parser.needs_subcommand = not parser.runs_alone
         parser.has_unread_subcommands = not self.is_whole
+        for other in (each._parser() for each in self.merged):
+            parser.subcommands |= other.subcommands
+            parser.has_unread_subcommands |= other.has_unread_subcommands
         return parser
 
 
@@ -474,6 +523,8 @@ def _typer_argument(name: str, hints: list[Any], default: Any, at: Location) -> 
         {"required": "default_factory" not in named} if default is ... else {"default": default}
     )
     named |= _typer_type(hints, at, named.get("case_sensitive"))
+    if (kind := _KINDS.get(_dotted(named.get("type")))) and named.keys() & {"min", "max"}:
+        named["type"] = _Range(Call([], dict(named), at, 0), kind)
     types = {_dotted(each).rpartition(".")[2].lower() for each in hints}
     if UNKNOWN in hints or "tuple" in types:
         return None

@@ -38,6 +38,8 @@ class Modules:
 
     def _pruned(self, text: str) -> str:
         """Parsing is most of the cost, so definitions that cannot matter become blank lines."""
+        if re.search(r"(?m)^(?:import|from) (?:(?:rich_)?click|typer)\b", text):
+            return text  # any function may be a decorator, and any class a type
         chunks: list[str] = []
         is_open = False  # the last chunk ends in a string or a decorator
         for piece in re.split(r"\n(?=[\w@])", text):

@@ -232,7 +232,7 @@ def _header(script: Script) -> str:
 
 
 def _schema(argument: Argument) -> dict[str, Any]:
-    schema: dict[str, Any] = {"type": argument.kind}
+    schema: dict[str, Any] = {"type": argument.kind, **argument.bounds}
     if argument.kind == "count":
         schema = {"type": "integer", "minimum": 0, "maximum": 20}
     elif argument.choices:

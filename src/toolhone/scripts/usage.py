@@ -32,6 +32,7 @@ class Argument:
     repeats: bool = False  # the flag may be given again
     takes_rest: bool = False  # flags included
     choices: tuple[Scalar, ...] = ()
+    bounds: dict[str, int | float] = field(default_factory=dict)  # by JSON Schema's keywords
     is_converted: bool = False  # before it is compared with the choices
     default: Scalar | None = None
     required: bool = False
