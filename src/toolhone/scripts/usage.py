@@ -184,9 +184,12 @@ class _Use:
         return taken
 
     def _choice(self, argument: Argument, value: str) -> Iterator[Mistake]:
-        if not argument.choices or argument.is_converted or is_placeholder(value):
-            return
         known = tuple(map(str, argument.choices))
+        # Among choices in capitals, a word in capitals is a value, unless it names the argument.
+        is_value = value.isalpha() and any(map(str.isupper, known))
+        is_value &= value.lower() not in argument.label.lower() + argument.name.lower()
+        if not known or argument.is_converted or (is_placeholder(value) and not is_value):
+            return
         for each in value.split("¦"):
             if each not in known and not (argument.kind == "number" and each[:1].isdigit()):
                 yield Mistake("choice", each, known, self.under, argument.label)

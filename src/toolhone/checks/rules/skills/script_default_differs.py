@@ -1,7 +1,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from math import isclose
+from typing import TYPE_CHECKING, NamedTuple
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills.commands import (
@@ -11,22 +12,46 @@ from toolhone.checks.skills.commands import (
     manuals,
     problem,
 )
+from toolhone.checks.skills.markdown import Block
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import shorten, show
 from toolhone.scripts.shell import base_name
 
 if TYPE_CHECKING:
+    from toolhone.scripts.reading import Script
     from toolhone.scripts.usage import Argument, Scalar
 
-_VALUE = r"""(`[^`]+`|"[^"]+"|'[^']+'|(?>-?[\w./:-]{0,80}\w))"""
+_NUMBER = r"-?\d{1,12}(?:,\d{3})*(?:\.\d+)?"
+_VALUE = r"""`[^`]+`|"[^"]+"|'[^']+'|(?>-?(?:[\w.~/-]|(?<=\d)[:,](?=\d)){0,80}[\w/])"""
+_UNIT = r"(?:%| ?(?:[a-z]+ )?(?:s|px|pt|dpi|fps|sec|min|[a-z]{2,}s))"
 _STATED = re.compile(
-    rf"""(?:[Dd]efault(?:s to| is|s?:| =)?|默认(?:值?[为是：:])?) ?{_VALUE}"""
-    r"""(?= ?(?:[^\w\s%/=*+-]|$))"""
-    rf"""|{_VALUE} \((?:the )?default\)""",
+    r"(?:\b[Dd]efault(?:s to|(?: value)? is|(?: value|s)?:| ?=)?|默认(?:值?[为是：:])?) ?"
+    rf"(?:({_NUMBER}){_UNIT}|({_VALUE}))(?= ?(?:[^\w\s%/=*+\x80-\xff-]|- |$))",
+    re.ASCII,
+)
+_MARKED = re.compile(
+    rf"({_VALUE})`? ?[(（](?:(?:the )?default|默认)[)）,]|(`[^`]+`) (?:by |is the )?default\b",
     re.ASCII,
 )
 _FLAG = re.compile(r"(?<![\w-])(--[a-z][\w-]*)", re.ASCII)
+_OPENS_ENTRY = re.compile(r"[\s#`*-]*(?:-\w+(?: [A-Z<]\S*)?[`,/| ]*)?")
+# These describe a default, and are not its value.
+_DESCRIBES = re.compile(
+    r"(?i)none|all|any|auto\S*|std\w+|cwd|current|today|now|empty|same|on|off|yes|no|true|false"
+    r"|required|optional|latest|random|system|unset|varies|n/a|\w+ed"
+)
+_SCALES = (1, 0.01, 60, 1000)  # "30 seconds" may well be 30000
+
+
+class _Stated(NamedTuple):
+    text: str
+    has_unit: bool = False
+    is_outright: bool = True  # false for "json (default)", where any word may stand first
+
+    @property
+    def value(self) -> str:
+        return self.text.strip("`\"'")
 
 
 @rule(Category.LINKS, Severity.WARNING)
@@ -45,7 +70,7 @@ def script_default_differs(corpus: Corpus) -> Iterator[Problem]:
                     subject=skill,
                     at=argument.at,
                     message=f"`{argument.label}` defaults to {show(argument.default)}, but its "
-                    f"help says {shorten(stated)}.",
+                    f"help says {shorten(stated.text)}.",
                     fix=f"Write {show(argument.default)} in the help, or change the default.",
                     parts=[argument.label],
                 )
@@ -53,27 +78,33 @@ def script_default_differs(corpus: Corpus) -> Iterator[Problem]:
 
 def _in_pages(manual: Manual) -> Iterator[Problem]:
     found = defaultdict(list)
-    whole = [script for script in manual.used if script.parser and script.parser.is_whole]
     for section in manual.sections:
-        for flag, stated, line in _statements(section):
-            scripts = section.scripts or (() if section.runs_others else whole)
-            owners = [(s, each) for s in scripts for each in s.arguments if flag in each.flags]
-            if owners and all(_differs(stated, each) for _, each in owners):
+        for flags, stated, line in _statements(section):
+            groups = [_owners(flag, section, manual) for flag in flags]
+            owners = [(s, each) for group in groups for s, each in group if each.most != 0]
+            if all(groups) and owners and all(_differs(stated, each) for _, each in owners):
                 script, argument = owners[0]
-                key = (
-                    base_name(script.name),
-                    flag,
-                    stated.strip("`\"'"),
-                    show(_default(argument)),
-                )
+                flag = next(flag for flag in flags if flag in argument.flags)
+                key = base_name(script.name), flag, stated.value, show(_default(argument))
                 found[key].append(Place(section.page, line))
-    for (name, flag, stated, actual), places in found.items():
-        message = f"`{flag}` of `{name}` defaults to {actual}, but the page says {shorten(stated)}."
+    for (name, flag, said, actual), places in found.items():
+        message = f"`{flag}` of `{name}` defaults to {actual}, but the page says {shorten(said)}."
         yield problem(message, f"Write {actual}, or change the script.", [flag], places)
 
 
-def _statements(section: Section) -> Iterator[tuple[str, str, int]]:
-    """(flag, default, line), from what follows a line's first flag and from a table's column."""
+def _owners(flag: str, section: Section, manual: Manual) -> list[tuple["Script", "Argument"]]:
+    """The arguments that a flag may mean: those of the section's scripts, its page's, or any."""
+    text = " ".join(block.text for block in section.blocks)
+    scopes = [section.scripts or [each for each in manual.used if each.path.name in text]]
+    if not (section.scripts or section.runs_others):
+        on_page = [s for s in manual.used if s.path.name in section.page.content]
+        scopes += [on_page, [s for s in manual.used if s.parser and s.parser.is_whole]]
+    found = ([(s, a) for s in scope for a in s.arguments if flag in a.flags] for scope in scopes)
+    return next(filter(None, found), [])
+
+
+def _statements(section: Section) -> Iterator[tuple[list[str], _Stated, int]]:
+    """(the flags of which it may be said, the default, the line)."""
     column = None
     for block in section.blocks:
         text = block.text
@@ -84,41 +115,79 @@ def _statements(section: Section) -> Iterator[tuple[str, str, int]]:
         if "--" not in text or (column is None and "efault" not in text and "默认" not in text):
             continue
         if block.kind == "row" and column is not None:
-            cell, flags = "".join(cells[column : column + 1]).strip(), _FLAG.findall(cells[0])
-            if len(flags) == 1 and re.fullmatch(_VALUE, cell):
-                yield flags[0], cell, block.line
+            flags = next(filter(None, map(_FLAG.findall, cells[: min(column, 2)])), [])
+            if flags and (stated := _stated(f"default: {''.join(cells[column : column + 1])}")):
+                yield flags, stated, block.line
             continue
-        for number, line in enumerate(text.split("\n"), block.line):
-            _, *pieces = _FLAG.split(line)
-            # After the first flag, a default may be that of an earlier one.
-            if pieces and (stated := _stated(pieces[1])):
-                yield pieces[0], stated, number
+        for passage in _passages(block):
+            for flags, stated, offset in _in_passage(passage[0].replace("\n", " ")):
+                yield flags, stated, block.line_at(passage.start() + offset)
 
 
-def _stated(text: str) -> str:
-    found = _STATED.findall(text[:1000])
-    return "".join(found[0]) if len(found) == 1 else ""
+def _passages(block: Block) -> Iterator[re.Match[str]]:
+    """Each line, with those that it was wrapped into."""
+    if block.kind == "code":
+        return re.finditer(r".+(?:\n {12,}[^\s-].*)*", block.text)
+    return re.finditer(r".+(?:\n(?:[a-z(]|Default).*|(?<=default)\n.+)*", block.text)
+
+
+def _in_passage(text: str) -> Iterator[tuple[list[str], _Stated, int]]:
+    found = list(_FLAG.finditer(text))
+    is_entry = bool(found and _OPENS_ENTRY.fullmatch(text[: found[0].start()]))
+    waiting: list[str] = []  # a default may be that of an earlier flag
+    for flag, end in zip(found, [*(each.start() for each in found[1:]), None], strict=False):
+        said = " ".join(text[flag.end() : end].split())
+        waiting.append(flag[0])
+        if not is_entry:  # prose goes on to other matters
+            said = re.split(r"\. (?!Default)|。", said)[0]
+        if stated := _stated(said) or _marked(said):
+            is_close = not is_entry and re.match(r"[^`]*`[ ,(（]*(?:default|默认)", said)
+            yield waiting[-1:] if is_close else waiting, stated, flag.start()
+            waiting = []
+
+
+def _stated(text: str) -> _Stated | None:
+    found = _STATED.findall(text[:1000].strip())
+    return _Stated("".join(found[0]), bool(found[0][0])) if len(found) == 1 else None
+
+
+def _marked(text: str) -> _Stated | None:
+    """As in "text (default) or json", and in "`--format text`: for people (default)"."""
+    found = _MARKED.findall(text[:1000])
+    if len(found) != 1:
+        return None
+    own = re.fullmatch(r"([a-z][\w-]*)`[^`,]*\(default\)\W*", text)
+    return _Stated(own[1] if own else "".join(found[0]), is_outright=False)
 
 
 def _default(argument: "Argument") -> "Scalar | None":
     """Where the script fills the value in later, its help is all that tells."""
-    if argument.default is None and re.fullmatch(
-        r"\d{1,12}(\.\d+)?", said := _stated(argument.help)
-    ):
-        return float(said) if "." in said else int(said)
+    said = _stated(argument.help) if argument.default is None else None
+    if said and re.fullmatch(r"\d{1,12}(\.\d+)?", said.text):
+        return float(said.text) if "." in said.text else int(said.text)
     return argument.default
 
 
-def _differs(stated: str, argument: "Argument") -> bool:
+def _differs(stated: _Stated, argument: "Argument") -> bool:
     """Only a value of the default's own kind counts. "All" or "current folder" describe one."""
-    value, actual = stated.strip("`\"'"), _default(argument)
+    value, actual = stated.value, _default(argument)
     if not actual or isinstance(actual, bool):  # 0 and "" often stand for "work it out"
         return False
-    if re.fullmatch(r"-?\d+(?:\.\d+)?", value) and re.fullmatch(r"-?\d+(?:\.\d+)?", str(actual)):
-        return float(value) != float(actual)
-    if not isinstance(actual, str) or value.casefold().strip("./") == actual.casefold().strip("./"):
+    if re.fullmatch(_NUMBER, value) and re.fullmatch(r"-?\d+(?:\.\d+)?", str(actual)):
+        scales = _SCALES if stated.has_unit else (1,)
+        return not any(isclose(float(value.replace(",", "")) * n, float(actual)) for n in scales)
+    return isinstance(actual, str) and _is_other_text(stated, actual, argument)
+
+
+def _is_other_text(stated: _Stated, actual: str, argument: "Argument") -> bool:
+    value = stated.value
+    if stated.has_unit or value.casefold().strip("./") == actual.casefold().strip("./"):
         return False
     if argument.choices:
         return value in argument.choices
-    is_literal = value != stated or bool(re.search(r"[\d./_-]", value))
-    return is_literal and actual != "." and not re.search(r"[<{$ ]|\.\.\.", value)
+    if actual == "." or re.search(r"[<{$ ~]|\.\.\.", value) or _DESCRIBES.fullmatch(value):
+        return False
+    if value != stated.text or re.search(r"[\d./_-]", value):
+        return True
+    # A bare word may also be the name of a code, as "English" is of "en".
+    return stated.is_outright and actual.isalpha() and value.istitle() == actual.istitle()
