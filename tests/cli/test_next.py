@@ -18,15 +18,20 @@ def test_the_lines_lead_from_a_check_to_an_eval_and_hold_no_secret(tmp_path):
     source = EXAMPLES / "planner/v1.py"
     served = ["--env", "SHOP_KEY=hunter2hunter2", "--", *TOOLHONE, "serve", f"{source}:toolset"]
     words, commands = ["check", *served], []
-    for _ in range(4):
+    for _ in range(5):
+        if words[0] == "review":  # a brief is for an agent, and leads on once it is answered
+            (tmp_path / "replies.json").write_text('{"findings": []}')
+            words = [word.replace("--brief", "--replies=replies.json") for word in words]
+            toolhone(*words, cwd=tmp_path, env=env)
+            words = ["probe", *served]
         done = toolhone(*words, cwd=tmp_path, env=env)
         assert done.returncode == 0, done.stderr
         assert "hunter2" not in done.stdout + done.stderr
         words = next_command(done.stderr if words[0] == "draft" else done.stdout)
         assert "--env=SHOP_KEY" in words
         commands.append(words[0])
-    assert commands == ["probe", "draft", "eval", "eval"]
-    assert words == ["eval", "suite-2.yaml", "--env=SHOP_KEY"]
+    assert commands == ["probe", "review", "draft", "eval", "eval"]
+    assert words[:3] == ["eval", "suite-2.yaml", "--env=SHOP_KEY"]
 
 
 def test_a_check_of_files_leads_to_its_worst_finding(tmp_path):

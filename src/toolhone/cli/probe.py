@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 
 @click.command("probe", cls=options.TakesServerCommand)
-@click.argument("sources", nargs=-1, metavar="[SOURCE]")
+@click.argument(
+    "sources", required=False, metavar="[SOURCE]", callback=lambda _, __, one: [one] if one else []
+)
 @options.repeatable(
     "--allow", metavar="NAME", help="Also call this tool, though it may write; takes `get_*`."
 )
