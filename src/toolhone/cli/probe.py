@@ -1,4 +1,5 @@
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -31,7 +32,10 @@ def command(
     output_format: str,
     detail: str,
     fail_on: str | None,
-    **chosen: Any,
+    allow: tuple[str, ...],
+    only: tuple[str, ...],
+    samples: Path | None,
+    dry_run: bool,
 ) -> int:
     """Call a server's tools to see how they really fail.
 
@@ -57,8 +61,9 @@ def command(
     source = inputs.only_source(config)
     # `select` in the configuration names what `check` should run.
     selection = select_from(config, ignore=ignore, fail_on=fail_on)._replace(select=frozenset())
+    chosen = ProbeOptions(allow=allow, only=only, samples=samples, dry_run=dry_run)
     with diverted_stdout(), progress("Probing") as on_progress:
-        report = run_sync(probe(source, inputs, selection, ProbeOptions(**chosen), on_progress))
+        report = run_sync(probe(source, inputs, selection, chosen, on_progress))
     if output_format == "json":
         emit_json(report.to_json())
     elif output_format != "text" and not report.dry_run:

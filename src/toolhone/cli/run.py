@@ -3,7 +3,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 import click
 
@@ -13,6 +13,29 @@ from toolhone.core.text import printable
 
 if TYPE_CHECKING:
     from toolhone.core.events import Event
+
+
+class _Settings(TypedDict):
+    """The options that `toolhone.run` takes as they are."""
+
+    skills: tuple[Path, ...]
+    model: str | None
+    base_url: str | None
+    temperature: float | None
+    thinking: str | None
+    max_output_tokens: int | None
+    skill_placement: Literal["end", "system"]
+    system: str
+    max_tokens: int | None
+    max_seconds: float | None
+    allow_writes: bool
+    ask_user: bool
+    answers: tuple[str, ...]
+    spawn: bool
+    overlay: Path | None
+    env: dict[str, str]
+    headers: dict[str, str]
+    timeout: float | None
 
 
 @click.command("run", cls=options.TakesServerCommand)
@@ -54,7 +77,8 @@ def command(
     server_command: list[str],
     log: Path | None,
     output_format: str,
-    **settings: Any,
+    max_steps: int | None,
+    **settings: Unpack[_Settings],
 ) -> int:
     """Run an agent on one task, and show each step. It asks before a call that may write.
 
@@ -66,9 +90,10 @@ def command(
       toolhone run "Add a to-do: buy milk" --tools planner/v2.py:tools
       toolhone run "What changed?" --model agent:codex -- python server.py
     """
-    sources = [*tools, *filter(None, [server_command])]
+    sources: list[str | list[str]] = [*tools, *filter(None, [server_command])]
     if len(sources) > 1:
         raise click.UsageError("A run takes one source of tools: --tools, or a command after `--`.")
+    from toolhone.agent.options import MAX_STEPS
     from toolhone.agent.result import RunResult, Stop
     from toolhone.api.run import run
     from toolhone.mcp.divert import diverted_stdout
@@ -84,10 +109,10 @@ def command(
             for line in steps.lines(event):
                 print(line, file=sys.stderr, flush=True)
 
-    given = {name: value for name, value in settings.items() if value is not None}
+    source, max_steps = sources[0] if sources else None, max_steps or MAX_STEPS
     try:
         with diverted_stdout():  # what a tool prints is not the answer
-            run(task, *sources, log=log, on_event=show, **given)
+            run(task, source, log=log, on_event=show, max_steps=max_steps, **settings)
     except KeyboardInterrupt:
         if not RunResult(seen).stop_reason:
             raise

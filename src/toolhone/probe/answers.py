@@ -85,6 +85,16 @@ def object_of(tool: ToolSpec) -> set[str]:
     return set(terms(tool.name)) - set(terms(verb_of(tool)))
 
 
+def _is_plain_error(call: Call, text: str) -> bool:
+    """A valid call may have read a log, so only a short, plain error counts."""
+    if len(text) > _SHORT or text.count("\n") > 1:
+        return text.startswith("Traceback (most recent call last)")
+    sent = list(texts_in(call.arguments))
+    if any(map(error_text.reads_as_error, sent)):  # it was asked about an error
+        return False
+    return _opens(call, text) or (any(value in text for value in sent) and _misses(call, text))
+
+
 def reads_as_error(call: Call, text: str, data: Any) -> bool:
     """For a result that the server called a success."""
     if is_question(call):
@@ -95,13 +105,8 @@ def reads_as_error(call: Call, text: str, data: Any) -> bool:
     if isinstance(data, dict) and text.startswith("{"):
         is_fair = call.kind == "valid" and error_text.is_record(data)
         return not is_fair and error_text.reads_as_error(text)
-    if call.kind == "valid":  # it may have read a log, so only a short, plain error counts
-        if len(text) > _SHORT or text.count("\n") > 1:
-            return text.startswith("Traceback (most recent call last)")
-        sent = list(texts_in(call.arguments))
-        if any(map(error_text.reads_as_error, sent)):  # it was asked about an error
-            return False
-        return _opens(call, text) or (any(value in text for value in sent) and _misses(call, text))
+    if call.kind == "valid":
+        return _is_plain_error(call, text)
     if _opens(call, text) or has_stack(text[:_SHORT]):
         return True
     if len(text) > _SHORT or text.startswith("["):

@@ -77,16 +77,18 @@ class Answers:
         said = name | {*terms(f"{tool.name} {parameter.description[:300]}")}
         context = said | {*terms(tool.description[:300])}
 
-        def fit(field: tuple[frozenset[str], frozenset[str]]) -> int:
+        def relevance(field: tuple[frozenset[str], frozenset[str]]) -> int:
             key, about = field
             if not key or key & _ADDRESSES:
                 return 0
             if key <= _GENERIC:  # `id` in what `list_notes` returned is a `note_id`
                 shared = about & (name - _GENERIC or said)
-                return 3 * bool(shared) + len(shared) if key <= name else bool(about & name)
-            return 6 if key == name else 3 if key <= said else 2 * (key - _GENERIC <= context)
+                if key <= name:
+                    return 3 + len(shared) if shared else 0
+                return 1 if about & name else 0
+            return 6 if key == name else 3 if key <= said else 2 if key - _GENERIC <= context else 0
 
-        for field in sorted(filter(fit, self._values), key=fit, reverse=True):
+        for field in sorted(filter(relevance, self._values), key=relevance, reverse=True):
             value = self._values[field]
             yield from (str(value), [value])
             if isinstance(value, int) or value.isdecimal():

@@ -131,7 +131,7 @@ class _Planner:
         calls += islice(self._non_existent(base), MOST_OF_A_KIND)
         # A write with nothing to aim at might fall back on everything.
         is_safe = self.tool.effect != "destructive" or seems_to_read(self.tool)
-        for parameter in required[: MOST_OF_A_KIND * is_safe]:
+        for parameter in required[:MOST_OF_A_KIND] if is_safe else []:
             rest = {name: value for name, value in base.items() if name != parameter.name}
             if not self.validator.accepts(rest):
                 calls.append(Call(self.tool, "missing", rest, parameter.name))

@@ -33,12 +33,10 @@ def render(
     *,
     detailed: bool = False,
     colour: bool = False,
-    sections: Sequence[Sequence[str]] = (),
 ) -> str:
-    """`sections` are further blocks of plain text, shown before the totals."""
     if output_format == "json":
         return json.dumps(report.to_json())
-    sections = [*sections, *_context(report, detailed)]
+    sections = _context(report, detailed)
     if output_format == "text":
         return "\n".join(_text(report, detailed, colour, sections))
     if output_format == "markdown":

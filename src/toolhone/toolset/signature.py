@@ -1,4 +1,7 @@
-"""Read a Python function as a tool. This is the one module that imports pydantic."""
+"""Read a Python function as a tool, and its value as a result.
+
+This is the one module that imports pydantic.
+"""
 
 import inspect
 import json

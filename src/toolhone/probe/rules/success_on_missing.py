@@ -46,7 +46,12 @@ def _level(attempt: Attempt) -> Severity | None:
             other = not set(terms(call.parameter)) & answers.object_of(call.tool)
             return Severity.HINT if is_key and other and "key" not in call.parameter else None
         return Severity.WARNING if is_key or effect == "destroy" or verb in _CHANGES else None
-    # An empty list is a fair answer to a search, a filter or a batch.
+    return _level_of_read(attempt, verb, is_key)
+
+
+def _level_of_read(attempt: Attempt, verb: str, is_key: bool) -> Severity | None:
+    """An empty list is a fair answer to a search, a filter or a batch."""
+    call = attempt.call
     one = not isinstance(call.arguments[call.parameter], list)
     needed = any(p.required and p.name == call.parameter for p in call.tool.parameters())
     if not (one and needed and (verb in _GETS or verb == "list")):
