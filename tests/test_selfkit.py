@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 
-from tests.support import EXAMPLES, TOOLHONE, toolhone, toolhone_json
+from tests.support import EXAMPLES, TOOLHONE, invoke, invoke_json, toolhone
 from toolhone.cli.group import cli
 from toolhone.selfkit import toolset
 
@@ -23,7 +23,7 @@ def test_served_it_gives_the_commands_own_report(root):
     (root / "toolhone.toml").write_text('[budget.files]\n"planner.json" = 5')
     serve = ["--", *TOOLHONE, "serve", f"kit:toolhone?root={root}"]
     served = toolhone("call", "check_files", 'paths=["planner.json"]', *serve).stdout
-    rules = re.findall(r"\[[a-z-]+\]", toolhone("check", "planner.json", cwd=root).stdout)
+    rules = re.findall(r"\[[a-z-]+\]", invoke("check", "planner.json", cwd=root).stdout)
     assert "[over-budget]" in rules
     assert all(rule in served for rule in rules)
 
@@ -33,7 +33,7 @@ async def test_it_explains_rules_and_counts_transcripts(root):
     tools = toolset(root)
     assert "Fix: " in (await tools.call("explain_rule", {"rule": "off-canvas"})).text
     counted = (await tools.call("trace_stats", {"paths": ["shop.jsonl"]})).text
-    expected = toolhone_json("trace", "stats", root / "shop.jsonl")[1]
+    expected = invoke_json("trace", "stats", root / "shop.jsonl")[1]
     assert all(tool["name"] in counted for tool in expected["tools"])
 
 
@@ -71,7 +71,7 @@ async def test_no_link_shows_what_is_outside_its_root(root, monkeypatch):
 
 
 def test_the_bundled_skill_passes_check(tmp_path):
-    status, report = toolhone_json("check", SKILL, cwd=tmp_path)
+    status, report = invoke_json("check", SKILL, cwd=tmp_path)
     assert (status, report["findings"]) == (0, [])
 
 

@@ -5,7 +5,15 @@ import sys
 
 import pytest
 
-from tests.support import EXAMPLES, TOOLHONE, shared, tool, toolhone, toolhone_json
+from tests.support import (
+    EXAMPLES,
+    TOOLHONE,
+    invoke,
+    invoke_json,
+    shared,
+    tool,
+    toolhone,
+)
 
 PLANNER = EXAMPLES / "planner.json"
 CLEAN = tool(
@@ -16,21 +24,21 @@ CLEAN = tool(
 
 
 def test_the_example_has_warnings_which_fail_only_when_asked():
-    done = toolhone("check", PLANNER)
+    done = invoke("check", PLANNER)
     assert done.returncode == 0
     assert "get_items ~ list_entries" in done.stdout
     assert "\x1b" not in done.stdout
-    assert toolhone("check", PLANNER, "--fail-on", "warning").returncode == 1
+    assert invoke("check", PLANNER, "--fail-on", "warning").returncode == 1
 
 
 def test_a_clean_run_from_stdin_is_one_line():
-    done = toolhone("check", "-", input=json.dumps([CLEAN]))
+    done = invoke("check", "-", input=json.dumps([CLEAN]))
     assert done.returncode == 0
     assert [line[:14] for line in done.stdout.splitlines()] == ["stdin: 1 tool,"]
 
 
 def test_a_server_command_follows_two_dashes():
-    status, report = toolhone_json("check", "--", sys.executable, "-m", "mcp_server_git")
+    status, report = invoke_json("check", "--", sys.executable, "-m", "mcp_server_git")
     assert status == 0
     assert "git_log" in [each["name"] for each in report["tools"]]
 
@@ -40,7 +48,7 @@ def test_a_server_command_follows_two_dashes():
     [(["gone.json"], "NOT_FOUND"), (["--bogus"], "USAGE"), (["-"], "EMPTY_INPUT")],
 )
 def test_a_failure_is_one_json_document_with_a_code(arguments, code):
-    status, document = toolhone_json("check", *arguments)
+    status, document = invoke_json("check", *arguments)
     assert (status, document["version"], document["error"]["code"]) == (2, 1, code)
     assert document["error"]["fix"]
 

@@ -8,7 +8,7 @@ from tests.cli.onward import next_command
 from tests.evals.helpers import SUITES, WALLET, run_suite, run_task
 from tests.mock_provider import MockProvider
 from tests.scripted import ScriptedModel, call
-from tests.support import EXAMPLES, TOOLHONE, invoke, invoke_json, tool, toolhone, toolhone_json
+from tests.support import EXAMPLES, TOOLHONE, invoke, invoke_json, tool, toolhone
 from toolhone.agent.consent import Consent
 from toolhone.evals.matchers import matches
 from toolhone.evals.suite import read_suite
@@ -19,11 +19,11 @@ BALANCE = call("get_wallet_balance", address="0xABC")
 
 def test_a_skeleton_is_a_valid_suite_wherever_it_is_saved(tmp_path):
     out = tmp_path / "deep/suite.yaml"
-    assert toolhone("draft", "wallet.py:tools", "--out", out, cwd=SUITES).returncode == 0
+    assert invoke("draft", "wallet.py:tools", "--out", out, cwd=SUITES).returncode == 0
     text = out.read_text()
     assert "#     args: {address: ...}" in text
-    assert "6 prompts of the skeleton" in toolhone("eval", out, "--dry-run").stdout
-    assert toolhone_json("draft", WALLET, "--out", out)[1]["error"]["code"] == "FILE_EXISTS"
+    assert "6 prompts of the skeleton" in invoke("eval", out, "--dry-run").stdout
+    assert invoke_json("draft", WALLET, "--out", out)[1]["error"]["code"] == "FILE_EXISTS"
     assert out.read_text() == text
 
 
@@ -50,7 +50,7 @@ async def test_only_the_argument_at_fault_is_ruled_out(tmp_path):
     slip = call("send_tokens", sender="0xABC", recipient="0xDEF", token="ether", amount=1)
     task = {"prompt": "Send 1 ETH from 0xABC to 0xDEF.", "expect": {"max_tokens": 1}}
     failed = await run_task(tmp_path, task, slip)
-    _, found = toolhone_json("draft", "--from-trace", failed.folder, "--step", 2)
+    _, found = invoke_json("draft", "--from-trace", failed.folder, "--step", 2)
     assert found["tasks"][0]["expect"]["forbidden"][0]["args"] == {"token": "ether"}
     assert found["suite"].startswith("# What went wrong")
 
@@ -144,10 +144,10 @@ def test_skills_get_a_suite_of_their_own(tmp_path, source):
     (tmp_path / "skills/tea").mkdir(parents=True)
     text = "---\nname: tea\ndescription: Use to brew tea.\n---\nBoil water.\n"
     (tmp_path / "skills/tea/SKILL.md").write_text(text)
-    done = toolhone("draft", source, "--out", "a b/suite.yaml", cwd=tmp_path)
+    done = invoke("draft", source, "--out", "a b/suite.yaml", cwd=tmp_path)
     tasks = read_suite(tmp_path / "a b/suite.yaml").tasks
     assert [task.expect.skill for task in tasks] == ["tea", False]
-    assert "Would run 2 tasks" in toolhone(*next_command(done.stderr), cwd=tmp_path).stdout
+    assert "Would run 2 tasks" in invoke(*next_command(done.stderr), cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize("source", [[], [WALLET]])
@@ -156,7 +156,7 @@ async def test_a_failed_run_becomes_a_task_that_starts_at_its_decision_point(tmp
     slip = call("get_wallet_balance", address="0xDEF")
     failed = await run_task(tmp_path, {"expect": {"calls": wanted}}, SEND, slip)
     suite = tmp_path / "again.yaml"
-    done = toolhone("draft", *source, "--from-trace", failed.folder, "--out", suite)
+    done = invoke("draft", *source, "--from-trace", failed.folder, "--out", suite)
     assert done.returncode == 0, done.stderr
 
     same, mended = ScriptedModel(slip), ScriptedModel(BALANCE)
@@ -194,8 +194,8 @@ def test_a_transcript_with_no_verdict_rules_out_the_same_call_and_keeps_nothing_
     (tmp_path / "chat.json").write_text(json.dumps(messages))
     (tmp_path / "tools.json").write_text(json.dumps([tool("refund", order="")]))
     args = ["draft", "--from-trace", "chat.json", "--step", 2]
-    assert toolhone_json(*args, cwd=tmp_path)[1]["error"]["code"] == "NO_TOOLS"
-    (task,) = toolhone_json(*args, "tools.json", cwd=tmp_path)[1]["tasks"]
+    assert invoke_json(*args, cwd=tmp_path)[1]["error"]["code"] == "NO_TOOLS"
+    (task,) = invoke_json(*args, "tools.json", cwd=tmp_path)[1]["tasks"]
     args = {"order": "A1", "email": "user1@example.com"}
     assert task["expect"] == {"forbidden": [{"tool": "refund", "args": args}]}
     assert "sk-" not in task["prompt"]

@@ -3,7 +3,7 @@ from importlib.metadata import entry_points
 
 import pytest
 
-from tests.support import EXAMPLES, toolhone, toolhone_json
+from tests.support import EXAMPLES, invoke, invoke_json
 
 SAMPLES = {
     "workspace?shell=true": {"read_file": {"path": "a.md"}, "run_shell": {"command": "ls"}},
@@ -17,16 +17,16 @@ SAMPLES = {
 
 
 def test_the_kits_are_listed():
-    names = [kit["name"] for kit in toolhone_json("kit")[1]["kits"]]
+    names = [kit["name"] for kit in invoke_json("kit")[1]["kits"]]
     assert names == sorted(entry_points(group="toolhone.kits").names)
     assert sorted(kit.partition("?")[0] for kit in SAMPLES) == names
 
 
 def test_an_only_tool_need_not_be_named(tmp_path):
     (tmp_path / "a.md").write_text("# Tea")
-    short = toolhone("kit", "--root", tmp_path, "convert", "a.md")
+    short = invoke("kit", "--root", tmp_path, "convert", "a.md")
     assert "a.md -> converted/a.md" in short.stdout
-    full = toolhone("kit", "convert", "convert-to-markdown", "a.md", cwd=tmp_path)
+    full = invoke("kit", "convert", "convert-to-markdown", "a.md", cwd=tmp_path)
     assert full.stdout == short.stdout
 
 
@@ -42,7 +42,7 @@ def test_an_only_tool_need_not_be_named(tmp_path):
     ],
 )
 def test_the_exit_status_says_how_it_went(tmp_path, words, status, said):
-    done = toolhone("kit", *words, cwd=tmp_path)
+    done = invoke("kit", *words, cwd=tmp_path)
     assert done.returncode == status
     assert said in done.stdout + done.stderr
 
@@ -55,11 +55,11 @@ def test_a_kit_passes_check_and_probe(tmp_path, kit):
     (tmp_path / "log.json").write_text(json.dumps(talk))
     (tmp_path / "samples.json").write_text(json.dumps({"version": 1, "tools": SAMPLES[kit]}))
     if kit == "deck":
-        toolhone("kit", "deck", "init", "talk", cwd=tmp_path)
+        invoke("kit", "deck", "init", "talk", cwd=tmp_path)
         page = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1280 720"/>'
         (tmp_path / "talk/slides/01-a.svg").write_text(page)
-        toolhone("kit", "deck", "check-svg", "talk", cwd=tmp_path)
+        invoke("kit", "deck", "check-svg", "talk", cwd=tmp_path)
     for command in (["check"], ["probe", "--allow", "*", "--samples", "samples.json"]):
-        done = toolhone(*command, f"kit:{kit}", "--fail-on", "warning", cwd=tmp_path)
+        done = invoke(*command, f"kit:{kit}", "--fail-on", "warning", cwd=tmp_path)
         assert done.returncode == 0, done.stdout + done.stderr
         assert "No successful call" not in done.stdout

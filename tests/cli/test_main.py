@@ -5,7 +5,7 @@ import subprocess
 import click
 import pytest
 
-from tests.support import TOOLHONE, toolhone, toolhone_json
+from tests.support import TOOLHONE, invoke, invoke_json, toolhone
 from toolhone.cli.group import cli
 from toolhone.cli.options import TakesServerCommand
 
@@ -53,13 +53,13 @@ def test_the_shell_completes_commands_and_choices(typed, offered):
 
 
 def test_a_mistyped_command_names_the_right_one():
-    done = toolhone("chekc")
+    done = invoke("chekc")
     assert (done.returncode, "Did you mean `check`?" in done.stderr) == (2, True)
 
 
 def test_explain_gives_a_rule_or_the_nearest_name():
-    assert "Fix: Add the element type" in toolhone("explain", "array-without-items").stdout
-    status, document = toolhone_json("explain", "array-without-item")
+    assert "Fix: Add the element type" in invoke("explain", "array-without-items").stdout
+    status, document = invoke_json("explain", "array-without-item")
     assert (status, "`array-without-items`" in document["error"]["message"]) == (2, True)
 
 

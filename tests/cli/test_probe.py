@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from tests.mcp.servers import GIT, SHOP, raw
-from tests.support import NODE_BIN, invoke, toolhone, toolhone_json
+from tests.support import NODE_BIN, invoke, invoke_json, toolhone_json
 from toolhone.api.probe import _folders
 from toolhone.sources.parsing import parse_source
 
@@ -13,20 +13,20 @@ def subjects(document, rule):
 
 
 def test_the_git_servers_path_only_error_is_found_and_can_be_reproduced(tmp_path):
-    status, document = toolhone_json("probe", "--", GIT, cwd=tmp_path)
+    status, document = invoke_json("probe", "--", GIT, cwd=tmp_path)
     assert status == 0
     assert "git_status" in subjects(document, "bare-error")
     assert "git_status" in [tool["name"] for tool in document["never_succeeded"]]
     assert {"name": "git_commit", "reason": "not marked read-only"} in document["skipped"]
     evidence = document["findings"][0]["evidence"]
-    again = toolhone(*shlex.split(evidence["reproduce"])[1:], cwd=tmp_path)
+    again = invoke(*shlex.split(evidence["reproduce"])[1:], cwd=tmp_path)
     assert again.stdout.startswith(evidence["answer"])
 
 
 @pytest.mark.needs("Node")
 def test_the_file_servers_uncut_read_is_found(tmp_path):
     (tmp_path / "big.txt").write_text("tea " * 40_000)
-    _, document = toolhone_json("probe", "--", NODE_BIN / "mcp-server-filesystem", tmp_path)
+    _, document = invoke_json("probe", "--", NODE_BIN / "mcp-server-filesystem", tmp_path)
     assert "read_text_file" in subjects(document, "result-over-budget")
     assert {f["rule"] for f in document["findings"] if f["severity"] != "hint"} == {
         "result-over-budget",
@@ -43,19 +43,19 @@ def test_the_memory_servers_success_on_a_missing_entity_is_found_only_when_allow
         "--",
         NODE_BIN / "mcp-server-memory",
     ]
-    assert toolhone_json("probe", *server)[1]["findings"] == []
-    _, document = toolhone_json("probe", "--allow", "delete_entities", *server)
+    assert invoke_json("probe", *server)[1]["findings"] == []
+    _, document = invoke_json("probe", "--allow", "delete_entities", *server)
     assert subjects(document, "success-on-missing") == ["delete_entities"]
 
 
 def test_a_toolset_is_clean_and_its_prints_stay_out_of_the_json():
-    status, document = toolhone_json("probe", SHOP, "--fail-on", "hint")
+    status, document = invoke_json("probe", SHOP, "--fail-on", "hint")
     assert (status, document["findings"], document["never_succeeded"]) == (0, [], [])
 
 
 def test_the_run_goes_on_after_a_crash_and_a_hang(tmp_path):
     options = ["--allow=append_and_die,block,reply", "--only=append_and_die,block,about,reply"]
-    done = toolhone("probe", *options, "--timeout=2", "--", *raw(), cwd=tmp_path)
+    done = invoke("probe", *options, "--timeout=2", "--", *raw(), cwd=tmp_path)
     assert done.returncode == 1
     assert "append_and_die: Called with {}, it stopped the server" in done.stdout
     assert "block: Called with {}, it did not answer in time" in done.stdout
@@ -79,7 +79,7 @@ def test_a_dry_run_lists_the_calls_and_makes_none(tmp_path):
     samples = tmp_path / "samples.json"
     samples.write_text('{"tools": {"append_and_die": {"path": "log"}}}')
     options = ["--dry-run", "--allow=append_and_die", f"--samples={samples}"]
-    done = toolhone("probe", *options, "--", *raw(), cwd=tmp_path)
+    done = invoke("probe", *options, "--", *raw(), cwd=tmp_path)
     assert '{"path":"log"}' in done.stdout
     assert list(tmp_path.iterdir()) == [samples]
 
@@ -89,7 +89,7 @@ def test_a_dry_run_lists_the_calls_and_makes_none(tmp_path):
     [("--only=add_to_basket", "NOTHING_TO_PROBE"), ("--allow=blok", "UNKNOWN_TOOL")],
 )
 def test_probing_nothing_exits_2(option, code):
-    status, document = toolhone_json("probe", option, SHOP)
+    status, document = invoke_json("probe", option, SHOP)
     assert (status, document["error"]["code"]) == (2, code)
 
 
@@ -97,7 +97,7 @@ def test_a_finding_can_be_suppressed(tmp_path):
     (tmp_path / "toolhone.toml").write_text(
         '[[suppress]]\nrule = "call-crashes"\nreason = "Known."'
     )
-    status, document = toolhone_json("probe", "--only=echo", "--", *raw(), cwd=tmp_path)
+    status, document = invoke_json("probe", "--only=echo", "--", *raw(), cwd=tmp_path)
     assert (status, document["suppressed"]) == (0, 1)
 
 

@@ -13,7 +13,7 @@ import pytest
 import toolhone as api
 from tests.mock_provider import MockProvider, Raw, Status, chunk
 from tests.scripted import call
-from tests.support import EXAMPLES, TOOLHONE, tool, toolhone, toolhone_json
+from tests.support import EXAMPLES, TOOLHONE, invoke, invoke_json, tool, toolhone, toolhone_json
 
 hosted = pytest.mark.needs("the models extra")
 
@@ -121,7 +121,7 @@ def test_a_tool_that_the_provider_would_refuse_is_named_before_any_request(tmp_p
 
 def test_a_missing_key_exits_2_and_leaves_no_log(tmp_path, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
-    status, report = toolhone_json("run", "Go.", "--model", "anthropic:m")
+    status, report = invoke_json("run", "Go.", "--model", "anthropic:m")
     assert (status, report["error"]["code"]) == (2, "MISSING_KEY")
     assert not (tmp_path / ".toolhone").exists()
 
@@ -134,7 +134,7 @@ def test_a_missing_extra_names_its_install_command(model, extra, monkeypatch):
 
 
 def test_the_director_example_passes_check():
-    status, report = toolhone_json("check", EXAMPLES / "director", "--fail-on", "warning")
+    status, report = invoke_json("check", EXAMPLES / "director", "--fail-on", "warning")
     assert status == 0, report["findings"]
     assert {skill["name"] for skill in report["skills"]} == {"director", "writer"}
 
@@ -161,7 +161,7 @@ def test_a_run_goes_on_when_nobody_reads_its_steps():
 @hosted
 def test_a_server_that_counts_no_tokens_is_not_shown_as_free():
     with MockProvider(Raw([chunk("stop", content="Hi.")])) as mock:
-        assert "no tokens reported" in toolhone(*on(mock)).stderr
+        assert "no tokens reported" in invoke(*on(mock)).stderr
 
 
 def test_an_overlay_with_no_tools_is_refused():

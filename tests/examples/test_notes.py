@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import EXAMPLES, toolhone_json
+from tests.support import EXAMPLES, invoke_json
 from toolhone.sources.python import load_object
 
 NOTES = EXAMPLES / "notes/notes.py"
@@ -45,5 +45,5 @@ async def test_a_publish_that_did_not_land_is_not_a_success(notes, monkeypatch):
 
 @pytest.mark.parametrize("command", [["check"], ["probe", "--allow", "*"]])
 def test_it_passes_check_and_probe(tmp_path, command):
-    _, report = toolhone_json(*command, f"{NOTES}:tools", cwd=tmp_path)
+    _, report = invoke_json(*command, f"{NOTES}:tools", cwd=tmp_path)
     assert [finding for finding in report["findings"] if finding["severity"] != "hint"] == []

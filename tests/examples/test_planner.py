@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import EXAMPLES, toolhone_json
+from tests.support import EXAMPLES, invoke_json
 from toolhone.sources import open_source, parse_source
 
 PLANNER = EXAMPLES / "planner"
@@ -24,7 +24,7 @@ def stored(path, sql):
 
 
 def findings(command, version, folder, *more):
-    _, report = toolhone_json(command, f"{PLANNER}/{version}.py:tools", *more, cwd=folder)
+    _, report = invoke_json(command, f"{PLANNER}/{version}.py:tools", *more, cwd=folder)
     return report["findings"]
 
 

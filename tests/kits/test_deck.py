@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.kits import documents
-from tests.support import toolhone, toolhone_json
+from tests.support import invoke, invoke_json
 from toolhone.kits.deck import toolset
 
 
@@ -90,7 +90,7 @@ async def test_a_long_failure_is_never_cut_and_can_be_queried(tmp_path, call):
 @pytest.mark.needs("the convert extra and LibreOffice")
 def test_a_deck_is_started_filled_and_repaired_after_one_check(tmp_path):
     def deck(*words):
-        return toolhone("kit", "deck", *words, cwd=tmp_path)
+        return invoke("kit", "deck", *words, cwd=tmp_path)
 
     documents.by_libreoffice(documents.word(tmp_path / "report.docx"), "pdf")
     documents.workbook(tmp_path / "stock.xlsx")
@@ -100,7 +100,7 @@ def test_a_deck_is_started_filled_and_repaired_after_one_check(tmp_path):
     slide(tmp_path, "01-title.svg", '<text y="99" font-size="8">R&D</text>')
     slide(tmp_path, "02-stock.svg", '<rect x="1200" width="200" onclick="go()"/>', "0 0 1024 768")
     slide(tmp_path, "03-leaf.svg", '<image href="leaf.png"/>')
-    status, report = toolhone_json("kit", "deck", "check-svg", "talk", cwd=tmp_path)
+    status, report = invoke_json("kit", "deck", "check-svg", "talk", cwd=tmp_path)
     rules = "malformed-xml small-text wrong-viewbox off-canvas script-content missing-image"
     assert (status, [f["rule"] for f in report["error"]["findings"]]) == (1, rules.split())
 
