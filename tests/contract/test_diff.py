@@ -217,3 +217,25 @@ def test_enforcing_what_the_description_said_is_no_break(old, added, severity):
     (found,) = document["findings"]
     assert (found["severity"], status) == (severity, int(severity == "error"))
     assert ("The old description said so" in found["message"]) == (severity == "warning")
+
+
+def test_a_further_branch_of_a_tagged_union_breaks_nothing():
+    def shapes(*tags):
+        each = [{"properties": {"kind": {"const": tag}}, "required": ["kind"]} for tag in tags]
+        return [tool("draw", "Draws.", shape={"oneOf": [{"type": "object"} | e for e in each]})]
+
+    save("old.json", shapes("dot", "line"))
+    save("new.json", shapes("dot", "line", "arc"))
+    assert said(invoke_json("diff", "old.json", "new.json")[1]) == []
+
+
+@pytest.mark.parametrize("order", [("old.json", "new.json"), ("new.json", "old.json")])
+def test_a_definition_that_two_fields_share_is_no_change(order):
+    def shipping(address, **more):
+        schema = {"type": "object", "properties": {"home": address, "work": address}, **more}
+        return [{"name": "ship", "inputSchema": schema, "outputSchema": schema}]
+
+    address = {"type": "object", "properties": {"town": {"type": "string", "default": "Ely"}}}
+    save("old.json", shipping(address))
+    save("new.json", shipping({"$ref": "#/$defs/Address"}, **{"$defs": {"Address": address}}))
+    assert invoke_json("diff", *order)[1]["findings"] == []

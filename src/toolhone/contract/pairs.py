@@ -125,7 +125,7 @@ def _likeness(one: Contract, other: Contract) -> float:
 
 
 def fields(schema: Schema | None) -> dict[str, Parameter]:
-    return {parameter.path: parameter for parameter in parameters_of(schema or {})}
+    return {parameter.path: parameter for parameter in parameters_of(schema or {}, repeats=5000)}
 
 
 def only_in(schema: Schema | None, other: Schema | None) -> list[str]:

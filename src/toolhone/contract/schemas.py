@@ -233,7 +233,9 @@ class _Comparison:
 
     def _exclude(self, one: Way, other: Way) -> bool:
         def constants(way: Way) -> Iterator[Any]:
-            return (v for kind in _kinds(way) for v in _values(way, kind) or [...])
+            for kind in _kinds(way):
+                values = _values(way, kind)
+                yield from [...] if values is None else values
 
         def tags(way: Way, name: str) -> list[Any]:
             ways = self.second.ways(*(_member(part, name) for part in way))

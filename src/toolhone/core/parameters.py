@@ -115,31 +115,36 @@ def flatten(root: Schema, node: Any, at: Pointer = ()) -> tuple[Pointer, Schema]
     return at, (node if isinstance(node, dict) else {}) | outer
 
 
-def parameters_of(root: Schema, base: Pointer = ()) -> list[Parameter]:
-    """Every property at any depth, shallowest first. A shared definition is listed once."""
+def parameters_of(root: Schema, base: Pointer = (), *, repeats: int = 0) -> list[Parameter]:
+    """Every property at any depth, shallowest first.
+
+    A shared definition is listed once, or up to `repeats` more times in all, but not within itself.
+    """
     found: list[Parameter] = []
     seen: set[Pointer] = set()
-    pending = deque([("", *flatten(root, root))])
+    pending = deque([("", *flatten(root, root), frozenset[Pointer]())])
     while pending:
-        prefix, at, schema = pending.popleft()
+        prefix, at, schema, above = pending.popleft()
         if at in seen:
-            continue
+            if at in above or not repeats:
+                continue
+            repeats -= 1
         seen.add(at)
+        above |= {at}
         required = set(required_names(schema))
         for name, written in properties(schema).items():
             here = (*at, "properties", name)
             inner_at, inner = flatten(root, written, here)
             path = f"{prefix}.{name}" if prefix else name
             found.append(Parameter(name, path, (*base, *here), inner, name in required))
-            pending.append((path, inner_at, inner))
+            pending.append((path, inner_at, inner, above))
         if isinstance(schema.get("items"), dict):
-            pending.append((f"{prefix}[]", *flatten(root, schema["items"], (*at, "items"))))
+            pending.append((f"{prefix}[]", *flatten(root, schema["items"], (*at, "items")), above))
         for step, branch in _branches(schema):
             # A branch of a union is one way to call; what it requires is not always required.
             branch_at, inner = flatten(root, branch, (*at, *step))
-            pending.append(
-                (prefix, branch_at, inner if step[0] == "allOf" else inner | {"required": []})
-            )
+            inner = inner if step[0] == "allOf" else inner | {"required": []}
+            pending.append((prefix, branch_at, inner, above))
     return list({parameter.path: parameter for parameter in reversed(found)}.values())[::-1]
 
 
