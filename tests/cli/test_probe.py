@@ -5,6 +5,7 @@ import pytest
 from tests.mcp.servers import GIT, SHOP, raw
 from tests.support import NODE_BIN, invoke, invoke_json, toolhone_json
 from toolhone.api.probe import _folders
+from toolhone.core.errors import ToolhoneError
 from toolhone.sources.parsing import parse_source
 
 
@@ -125,3 +126,13 @@ def test_the_next_step_is_a_review_until_there_is_one(tmp_path, monkeypatch):
     assert "Review these tools" in invoke(*words[1:]).stdout
     (tmp_path / "toolhone-review.json").write_text('{"version": 1, "sources": {}}')
     assert "Next: toolhone draft" in invoke("probe", SHOP).stdout
+
+
+@pytest.mark.parametrize("code", ["SERVER_REFUSED", "SERVER_BUSY"])
+def test_a_refusal_or_a_busy_server_is_no_crash_and_no_pass(code, monkeypatch):
+    async def refuse(*_):
+        raise ToolhoneError(code, "It said no.", "Wait.")
+
+    monkeypatch.setattr("toolhone.mcp.connection.Connection.call", refuse)
+    done = invoke("probe", "--", GIT)
+    assert (done.returncode, done.stderr.splitlines()[-2:]) == (2, ["error: It said no.", "Wait."])

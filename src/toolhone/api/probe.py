@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -56,7 +57,8 @@ async def probe(
         planned = _plan(source, tools, options)
         checked = CheckReport([], tools, title=source.label, fail_on=selection.fail_on)
         if dry_run:
-            return ProbeReport(checked, planned.in_order(), planned.skipped, dry_run=True)
+            report = ProbeReport(checked, planned.in_order(), planned.skipped, dry_run=True)
+            return _masked(report, source)
         run = Run(live, limit)
         await run.follow(planned, on_progress)
 
@@ -64,9 +66,9 @@ async def probe(
     found = [_reproducible(f, source, tools, overlay) for f in run.findings() if f.rule in wanted]
     kept = [f for f in found if not any(known.covers(f) for known in selection.suppressions)]
     kept.sort(key=lambda finding: finding.severity.rank)
-    notes = [*filter(None, [run.stopped]), *unplaced(kept, tools, inputs)]
+    notes = [*([run.stopped.message] if run.stopped else []), *unplaced(kept, tools, inputs)]
     unreached = {tool.name: "not reached" for tool in planned.calls if tool not in run.attempts}
-    return ProbeReport(
+    report = ProbeReport(
         replace(checked, findings=kept, suppressed=len(found) - len(kept), notes=notes),
         [
             attempt.call
@@ -76,6 +78,24 @@ async def probe(
         ],
         planned.skipped | unreached,
         {tool.name: made[0].answer for tool, made in run.attempts.items() if not _worked(made)},
+    )
+    if run.stopped and report.checked.ok:  # half a run is no pass
+        raise run.stopped
+    return _masked(report, source)
+
+
+def _masked(report: ProbeReport, source: Source) -> ProbeReport:
+    """Only now, since later calls are made from what earlier ones returned."""
+    mask = partial(source.mask, names=[tool.name for tool in report.checked.tools])
+    findings = [
+        replace(f, message=mask(f.message), fix=mask(f.fix), evidence=mask(dict(f.evidence)))
+        for f in report.checked.findings
+    ]
+    return replace(
+        report,
+        checked=replace(report.checked, findings=findings),
+        calls=[replace(call, arguments=mask(call.arguments)) for call in report.calls],
+        never_succeeded=mask(report.never_succeeded),
     )
 
 

@@ -21,6 +21,7 @@ MOST_WATCHED = 16  # reads that are repeated after other calls
 MOST_HANGS = 2  # of one tool, before the rest of its calls are dropped
 SETTLE_SECONDS = 1.1  # long enough for a clock to show itself
 
+_NOT_THE_TOOLS = ("SERVER_DOWN", "SERVER_REFUSED", "SERVER_BUSY", "SERVER_UNREACHABLE")
 _RECORDS_CALLS = word_set("history log logs stats statistics usage metrics recent quota rate audit")
 _SELECTS = word_set(
     "select switch use choose activate cd chdir checkout focus current active default"
@@ -32,7 +33,7 @@ class Run:
 
     def __init__(self, source: ToolSource, timeout: float) -> None:
         self.attempts: dict[ToolSpec, list[Attempt]] = {}
-        self.stopped = ""  # why the run could not go on
+        self.stopped: ToolhoneError | None = None  # why the run could not go on
         self._source = source
         self._timeout = timeout
         self._watched: list[Attempt] = []
@@ -48,7 +49,7 @@ class Run:
                 if call not in first and self._hangs[call.tool] < MOST_HANGS:
                     await self._probe(call)
         except ToolhoneError as error:
-            self.stopped = error.message
+            self.stopped = error
 
     def findings(self) -> Iterator[Finding]:
         """One for each rule and tool: the most severe, with the parameters of them all."""
@@ -97,7 +98,7 @@ class Run:
             async with asyncio.timeout(self._timeout + 1):  # a connection has a clock of its own
                 attempt = Attempt(call, await self._source.call(call.tool.name, call.arguments))
         except ToolhoneError as error:
-            if error.code == "SERVER_DOWN":
+            if error.code in _NOT_THE_TOOLS:
                 raise
             attempt = Attempt(call, ToolResult(), error)
         except TimeoutError:
