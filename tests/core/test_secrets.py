@@ -88,3 +88,8 @@ def test_an_event_keeps_its_structure():
     masked = Masker(["user"])(event)
     assert (masked.kind, masked.calls[0].arguments) == ("user", {"password": "[redacted]"})
     assert call.arguments == {"password": "user"}
+
+
+def test_a_stand_in_for_a_key_and_our_own_advice_are_not_masked():
+    text = "run_tests failed its test. Send --header 'Authorization: Bearer TOKEN'."
+    assert Masker(secrets_given({"API_KEY": "test"}))(text) == text

@@ -16,6 +16,7 @@ from toolhone.core.config import load_config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_bytes
 from toolhone.core.findings import Basis, Finding, Location
+from toolhone.core.secrets import Masker
 from toolhone.core.skills import Skill
 from toolhone.core.text import plural
 from toolhone.core.toolfiles import read_tools
@@ -77,7 +78,10 @@ def run_fix(inputs: Inputs, options: FixOptions) -> Repairs:
             listed = partial(_listed, live, rebuild)
             target = Target(tools, plan, listed, rebuild)
         elif server and Path(label).resolve() == server.saved.resolve():
-            repairs.notes.append(f"{label} is the server's saved list. Add --connect to fix it.")
+            state, fix = f"{label} is the server's saved list.", "Add --connect to fix the server."
+            if overlay:
+                raise ToolhoneError("NOT_CONNECTED", state, fix)
+            repairs.notes.append(f"{state} {fix}")
             continue
         else:
             target = _file_target(Path(label), tools)
@@ -99,7 +103,7 @@ def _checkout(
     if server and inputs.connect and tuple(inputs.sources) in ((), (".",)):
         folder = server.config.root
         if not options.build:
-            build = partial(_build, server.build, folder)
+            build = partial(_build, _in_shell(server.build), folder)
     return inputs.source_dir or folder, build
 
 
@@ -242,7 +246,9 @@ def _listed(source: Source, rebuild: Callable[[], None]) -> Sequence[ToolSpec]:
     return run_sync(listed())
 
 
-def _in_shell(command: str) -> list[str]:
+def _in_shell(command: str | list[str]) -> list[str]:
+    if isinstance(command, list):
+        return command
     shell = [os.environ.get("COMSPEC", "cmd"), "/c"] if os.name == "nt" else ["sh", "-c"]
     return [*shell, command] if command else []
 
@@ -260,6 +266,6 @@ def _build(command: Sequence[str], folder: Path) -> None:
         raise ToolhoneError("BUILD_FAILED", message, fix) from None
     if done.status != 0:
         state = "timed out" if done.status is None else f"ended with status {done.status}"
-        last = done.stdout.strip().splitlines()[-8:]
+        last = Masker()(done.stdout[-20_000:]).strip().splitlines()[-8:]
         message = "\n  ".join([f"The build {state}.", *(line[:300] for line in last)])
         raise ToolhoneError("BUILD_FAILED", message, fix)

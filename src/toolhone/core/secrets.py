@@ -95,7 +95,13 @@ def secrets_given(named: Mapping[str, str], target: Iterable[str] = ()) -> set[s
             found.update(value.split()[-1:])  # `Bearer KEY`
         if is_secret_name(name) or not _is_setting(name, value):
             found.update([value, *_credential(value)])
+    found -= {value for name, value in named.items() if _is_stand_in(name, value)}
     return {secret for secret in found if len(secret) >= 4 and secret.lower() not in _SWITCHES}
+
+
+def _is_stand_in(name: str, value: str) -> bool:
+    """`API_KEY=test`. People choose passwords, but no service gives out a short word as a key."""
+    return _kind_of_name(name) == "key" and value.isalpha() and value.islower() and len(value) < 8
 
 
 def _named_in(command: list[str]) -> Iterator[tuple[str, str]]:
@@ -172,7 +178,7 @@ def mask_known(text: str, secrets: Iterable[str]) -> str:
 def mask_given(value: T, secrets: Iterable[str]) -> T:
     """Mask a server's own secrets in what it said, where that is still to be judged or compared.
 
-    A stand-in such as `API_KEY=test` is an ordinary word too, so it goes only from a URL.
+    A password such as `postgres` is an ordinary word too, so it goes only from a URL.
     """
     given = set(secrets)
     odd = {secret for secret in given if len(secret) >= 16 or not _is_plain(secret)}
@@ -210,7 +216,7 @@ def _search(text: str) -> tuple[str, tuple[str, ...]]:
         secret = match[0][len(label) :]
         # A token is also a coin or a word.
         is_word = re.match(r"(?i)token\W*[:=]", label) and secret.isalpha() and len(secret) < 12
-        if is_word or secret == MASK:
+        if is_word or secret in (MASK, "Bearer TOKEN", "TOKEN"):  # as advice spells it
             return match[0]
         found.append(secret)
         return label + MASK

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from toolhone.core.findings import Location
+from toolhone.core.secrets import MASK
 from toolhone.core.tools import ToolSpec
 from toolhone.edit.changes import ABSENT, OVERLAY, REQUIRED, Change, applied, facts
 from toolhone.toolset.overlay.form import LOWER_BOUNDS, UPPER_BOUNDS
@@ -85,6 +86,8 @@ def screen(
 def _needs_a_person(change: Change, edit: Sequence[Change], tool: ToolSpec) -> str:
     if change.at in (("name",), ("hide",), ("value",), ("merge",)):
         return "the tool's code and its callers must change with it"
+    if MASK in str(change.new):
+        return f"{MASK} stands for a secret that the server lists. Take that out of its text"
     if change.at[0] == "annotations":
         if tool.origin.shape != "mcp":
             return "only MCP's definitions have annotations"

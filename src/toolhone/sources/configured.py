@@ -41,8 +41,10 @@ class ProjectServer:
         return Path(os.path.relpath(self.config.root / self.entry.get("saved", "tools.json")))
 
     @property
-    def build(self) -> list[str]:
-        return split_command(self.entry.get("build", []))
+    def build(self) -> str | list[str]:
+        """A line for the shell, or a command's words."""
+        build: str | list[str] = self.entry.get("build", [])
+        return build
 
     def source(self) -> Source:
         entry, root = self.entry, self.config.root.absolute()

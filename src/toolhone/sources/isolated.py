@@ -22,6 +22,7 @@ from typing import Any, Self
 from toolhone.core import processes
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import MAX_BYTES
+from toolhone.core.secrets import mask_given, secrets_given
 from toolhone.core.tools import (
     Origin,
     ProgressListener,
@@ -59,6 +60,7 @@ class Isolated:
         self._target, self._timeout = target, timeout
         self._load = [target, str(base), workdir and str(workdir), list(map(str, sys.path))]
         self._env = processes.environment() | dict(env or {})
+        self._secrets = secrets_given(env or {})
         self._is_fresh = workdir is not None  # the user's modules are imported anew
         self._host: _Host | None = None
         self._starting = asyncio.Lock()
@@ -120,7 +122,8 @@ class Isolated:
             code, what = reply["ended"]
             raise ToolhoneError(code, f"{self._target} {what} {doing}.", _RUN_IT)
         if "error" in reply:
-            raise ToolhoneError(*reply["error"])
+            code, *said = reply["error"]
+            raise ToolhoneError(code, *mask_given(said, self._secrets))
         self.info = ServerInfo(**reply["info"])
         return reply["result"]
 

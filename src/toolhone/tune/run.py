@@ -11,6 +11,7 @@ from toolhone.evals.plan import Plan
 from toolhone.evals.runner import Schedule
 from toolhone.evals.tasks import Task
 from toolhone.models.base import Model
+from toolhone.sources import Source
 from toolhone.tune.briefs import briefs_of, weak_spots
 from toolhone.tune.edits import Originals
 from toolhone.tune.evaluator import Evaluator
@@ -193,4 +194,7 @@ def _originals(plan: Plan) -> Originals:
             "set of edits cannot fit them all.",
             "Choose tasks that share them with --tag, or name one source with --tools.",
         )
-    return Originals(lists[0].original if lists else {}, skills)
+    tools = lists[0].original if lists else {}
+    if lists and isinstance(source := lists[0].source, Source):  # edits are stored, and served
+        tools = dict(zip(tools, source.masked(list(tools.values())), strict=True))
+    return Originals(tools, skills)
