@@ -125,3 +125,41 @@ def test_a_script_with_lines_shuffled_or_cut_can_be_read(tmp_path):
 def test_only_a_prompt_on_every_run_counts(tmp_path, name, code, line):
     prompt = read(tmp_path, code, name).prompt
     assert (prompt and prompt.line) == line
+
+
+def test_click_options_that_a_factory_adds_are_read_with_their_ranges(tmp_path):
+    code = """import click
+def add_options(*options):
+    def inner(f):
+        for option in options:
+            f = option(f)
+        return f
+    return inner
+common = add_options(click.option("--laps", type=click.IntRange(1, 9, max_open=True)))
+@click.command()
+@common
+@click.confirmation_option()
+def fly(**options): ...
+fly()
+"""
+    parser = read(tmp_path, code).parser
+    assert (set(parser.flags), parser.is_whole) == ({"--laps", "--yes"}, True)
+    assert parser.flags["--laps"].bounds == {"minimum": 1, "exclusiveMaximum": 9}
+
+
+def test_an_unknown_decorator_may_add_options_that_kwargs_hide(tmp_path):
+    code = "import click, far\n@click.command()\n@far.options\ndef fly(**options): ...\nfly()"
+    assert not read(tmp_path, code).parser.is_whole
+
+
+def test_a_typer_app_with_no_name_lends_its_commands(tmp_path):
+    code = """import typer
+app, more = typer.Typer(), typer.Typer()
+@more.command()
+def fly(laps: int = typer.Option(1, max=9)): ...
+app.add_typer(more)
+app()
+"""
+    parser = read(tmp_path, code).parser
+    assert parser.subcommands["fly"].flags["--laps"].bounds == {"maximum": 9}
+    assert mistakes(parser, ["--install-completion"]) == []

@@ -37,6 +37,7 @@ _NOT_A_TOOL = re.compile(
     r"(?:^|/)(?:[._]|tests?/|evals?/|test[_-]|conftest|setup\.py)|[._]test\.\w+$"
 )
 _IS_RUN = re.compile(r"\A#!|__main__|\bargv\b|\bARGV\b|\$\{?1\b")
+_USAGE = re.compile(r"\A[Uu]sage: .*\n(?:(?: .*|Try .*)?\n)*(?=\S+(?: \S+)*?: error: |Error: )")
 _FREE = "arguments"  # the one parameter of a script whose parser was not read
 
 
@@ -165,6 +166,8 @@ class ScriptFolder:
             advice = "It may have done part of its work. Check that before you call it again."
             return ToolResult.of_error("TIMEOUT", f"{output}\n{stopped} {advice}".lstrip("\n"))
         if done.status:
+            # The usage lists flags, which a caller of the tool cannot give, and hides the error.
+            output = _USAGE.sub("", output) if script.parser else output
             return ToolResult.of_error("SCRIPT_FAILED", output or f"Exit code {done.status}")
         return ToolResult.of_text(output)
 

@@ -6,6 +6,7 @@ from tests.scripts.samples import ARGPARSE, COMMON
 SHELL = '#!/bin/sh\ncase "$1" in\n  sweep) ;;\n  air) ;;\nesac\n[ "$2" = --dry-run ]\n'
 FILES = {"scripts/loft.py": ARGPARSE, "scripts/common.py": COMMON, "scripts/chores.sh": SHELL}
 RUN = "python scripts/loft.py"
+OPTIONS = "## Options\n\n| Flag | Use |\n|-|-|\n| --unit | a |\n| --times | b |\n"
 
 
 def sh(*lines):
@@ -46,6 +47,26 @@ def audit(root, body, **files):
             "default-differs",
             "--unit",
         ),
+        (sh(f"{RUN} weigh tam") + "`--times` (default 5 weighings)", "default-differs", "--times"),
+        (
+            sh(f"{RUN} weigh tam") + "- `--times`: how\n  often (default 5)",
+            "default-differs",
+            "--times",
+        ),
+        (sh(f"{RUN} weigh tam") + "- `--unit kg` (default): big", "default-differs", "--unit"),
+        (
+            sh(f"{RUN} weigh tam") + "Use `--unit` (default g) and `--times` (default 5).",
+            "default-differs",
+            "--times",
+        ),
+        (sh(f"{RUN} ring --id 1") + OPTIONS + "| --fast | hurry |", "unknown-flag", "--fast"),
+        (sh("python -m scripts.loft ring"), "wrong-arguments", "--id"),
+        (sh(f"{RUN} ring  # don't weigh it"), "wrong-arguments", "--id"),
+        (
+            "Ring each bird that we mean to race at some future date.\n\n" + sh(f"{RUN} ring"),
+            "wrong-arguments",
+            "--id",
+        ),
         (sh("./scripts/chores.sh sweep"), "not-executable", "scripts/chores.sh"),
         (sh("python a/herbs/scripts/fly.py"), "not-found", "a/herbs/scripts/fly.py"),
     ],
@@ -65,6 +86,9 @@ def test_a_page_that_has_drifted_from_its_script_is_a_warning(tmp_path, body, ru
         sh(f"{RUN} weigh \\  # any bird", "  tam"),
         sh(f"{RUN} ring", "  --id 7"),
         sh(f"{RUN} weigh tam", "It's 412 g (dry).", f"{RUN} ring --id 7"),
+        sh("# Do not run this", f"{RUN} ring"),
+        sh(f"{RUN} ring --id 1") + OPTIONS + "| --stat | c |\n| --oneline | d |",
+        sh(f"{RUN} weigh tam") + "- `--times`: in each `--unit` (default: 3 times)",
         sh("# Wrong:", f"{RUN} weigh tam --fast"),
         sh("python skills/other/scripts/loft.py --fast", "python tools/loft.py --fast"),
         sh(f"{RUN} weigh tam", "git log --stat") + "Add `--oneline` for less.",
@@ -103,6 +127,26 @@ def test_a_default_with_a_colon_is_read_whole(tmp_path):
     code = ARGPARSE.replace("default=3", "default='16:9'").replace("type=int, ", "")
     body = sh(f"{RUN} weigh tam") + "`--times` (default: 16:9)"
     assert audit(tmp_path, body, **{"scripts/loft.py": code}) == []
+
+
+@pytest.mark.parametrize(
+    ("declared", "page", "count"),
+    [
+        ("type=int, default=10000", "`--x` (default: 10,000)", 0),
+        ("type=int, default=30000", "`--x` (default: 30 seconds)", 0),
+        ("default='5,20'", "`--x` (default: 5,20)", 0),
+        ("default='out'", "`--x` (default: reports/)", 1),
+        ("default='black'", "`--x` (default: white)", 1),
+        ("default='en'", "`--x` (default: English)", 0),
+        ("default='log'", "`--x` (default: stdout)", 0),
+        ("choices=['BUY', 'SELL']", sh("python scripts/x.py --x LONG"), 1),
+        ("choices=['BUY', 'SELL']", sh("python scripts/x.py --x X"), 0),
+    ],
+)
+def test_a_value_is_read_as_its_author_meant_it(tmp_path, declared, page, count):
+    code = f"import argparse\np = argparse.ArgumentParser()\np.add_argument('--x', {declared})\n"
+    files = {"scripts/x.py": code + "p.parse_args()"}
+    assert len(audit(tmp_path, sh("python scripts/x.py") + page, **files)) == count
 
 
 def test_a_script_that_waits_for_typing_is_reported_unless_it_is_fed(tmp_path):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from toolhone.scripts.reading import Script
     from toolhone.scripts.usage import Mistake
 
-_SCRIPT = re.compile(rf"\.(?:{'|'.join(ending[1:] for ending in ENDINGS)})\b")
+_SCRIPT = re.compile(rf"\.(?:{'|'.join(ending[1:] for ending in ENDINGS)})\b| -m \w+\.\w")
 _ORDER = re.compile(r"(?:\b[Rr]un|运行|执行)[:：]? ?$")
 _CI_STEP = re.compile(r"(?m)^[ \t]*(?:- )?(?:run: )?((?:python3?|uv run|node|bash) .*|--.*)$|^.*$")
 _SPAN = re.compile(r"`([^`]+)`")
@@ -34,6 +34,8 @@ _IS_WRONG = re.compile(
     r"(?i)❌|✗|\b(?:wrong|incorrect|bad|never|don't|do not|no longer|removed|deprecated|invalid"
     r"|fails|future|planned|proposed)\b|错误|不要|禁止|已移除|不支持"
 )
+# In a comment, "don't write" says what a command does, and "don't run" that it is wrong.
+_WHAT_IT_SKIPS = re.compile(r"(?i)\b(?:never|don't|do not) (?!run|use|do\b|call|pass|this)\w+")
 
 
 class Place(NamedTuple):
@@ -280,9 +282,11 @@ def _lines(block: Block, before: str, variables: dict[str, str]) -> Iterator[Com
     text = _CI_STEP.sub(r"\1", block.text) if block.language in ("yaml", "yml") else block.text
     if block.language in (*SHELLS, "text", "yaml", "yml"):
         lines = text.split("\n")
+        # Only words that introduce the block can disown it.
+        label = before[-40:] if len(before) <= 40 or before.endswith((":", "：")) else ""
         for each in _block_commands(_as_shell(text), variables):
             near = lines[max(0, each.line - 1) : each.line + 1]
-            remarks = [before[-40:], *(line.partition("#")[2] for line in near)]
+            remarks = [label, *(_WHAT_IT_SKIPS.sub("", line.partition("#")[2]) for line in near)]
             if not says_it_is_wrong(" ".join(remarks)):
                 yield each._replace(line=block.line + each.line)
 

@@ -93,12 +93,11 @@ def _in_pages(manual: Manual) -> Iterator[Problem]:
 
 
 def _owners(flag: str, section: Section, manual: Manual) -> list[tuple["Script", "Argument"]]:
-    """The arguments that a flag may mean: those of the section's scripts, its page's, or any."""
+    """The arguments that a flag may mean: those of the section's scripts, or else any."""
     text = " ".join(block.text for block in section.blocks)
     scopes = [section.scripts or [each for each in manual.used if each.path.name in text]]
     if not (section.scripts or section.runs_others):
-        on_page = [s for s in manual.used if s.path.name in section.page.content]
-        scopes += [on_page, [s for s in manual.used if s.parser and s.parser.is_whole]]
+        scopes.append([s for s in manual.used if s.parser and s.parser.is_whole])
     found = ([(s, a) for s in scope for a in s.arguments if flag in a.flags] for scope in scopes)
     return next(filter(None, found), [])
 

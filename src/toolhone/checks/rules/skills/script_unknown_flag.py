@@ -16,7 +16,7 @@ from toolhone.checks.skills.commands import (
     problem,
     says_it_is_wrong,
 )
-from toolhone.checks.skills.markdown import Block
+from toolhone.checks.skills.markdown import SHELLS, Block
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from toolhone.scripts.reading import Script
 
 _FLAG = re.compile(r"`(?:-\w,? |-\w/)?(--[a-z][a-z0-9_-]*[a-z0-9])(?:[ =][^`]*)?`")
+_ENTRY = re.compile(
+    r"(?m)^[ \t`]*(?:-\w+(?: [A-Z]+)?[`,/| ]+)?(--[a-z][a-z0-9_-]*[a-z0-9])(?![\w*-])(?!.*[;\\]$)"
+)
+_IS_TEST = re.compile(r"(?:^|/)(?:tests?/|test[_-])|[._]test\.\w+$")
 _ABSENT = re.compile(r"(?i)\b(?:no|not|without)\b|没有")
 
 
@@ -52,15 +56,41 @@ def script_unknown_flag(corpus: Corpus) -> Iterator[Problem]:
     for skill, manual in corpus.derive(manuals).items():
         offered = defaultdict(list)
         for section in manual.sections:
-            for flag, line in _in_prose(section, manual):
+            for flag, line, owners in _offered(section, manual):
                 if (skill, flag) not in said:
-                    offered[tuple(section.scripts)].append((flag, Place(section.page, line)))
+                    offered[owners].append((flag, Place(section.page, line)))
         for scripts, found in offered.items():
             known = tuple(sorted({flag for each in scripts for flag in each.flags}))
             mistakes = [Mistake("flag", flag, known) for flag, _ in found]
             names = listing((f"`{base_name(each.name)}`" for each in scripts), "or", most=3)
             message = f"The text offers {named(mistakes, 'and')}, but {names} has no such flag."
             yield problem(message, instead(mistakes), dict(found), [place for _, place in found])
+
+
+def _offered(section: Section, manual: Manual) -> list[tuple[str, int, tuple["Script", ...]]]:
+    """(a flag outside any command, its line, the scripts that lack it)."""
+    found = [(flag, line, tuple(section.scripts)) for flag, line in _in_prose(section, manual)]
+    return found or list(_in_list(section, manual))
+
+
+def _in_list(section: Section, manual: Manual) -> Iterator[tuple[str, int, tuple["Script"]]]:
+    """A list of options is that of the script which has most of them, whatever its heading."""
+    entries = {
+        found[1]: block.line_at(found.start())
+        for block in section.blocks
+        if "--" in block.text and (block.kind != "code" or block.language in (*SHELLS, "text"))
+        for found in _ENTRY.finditer(block.text)
+        if block.kind == "code" or not (found.start() or says_it_is_wrong(block.text))
+        if block.kind != "code" or re.match(r".*\S {2,}\S", block.text[found.start(1) :])
+    }
+    entries.pop("--help", None)
+    if len(entries) < 3 or not manual.used:
+        return
+    script = max(manual.used, key=lambda each: len(each.flags & entries.keys()))
+    if 3 * len(script.flags & entries.keys()) >= 2 * len(entries):
+        for flag, line in entries.items():
+            if not (_may_take(script, flag) or _is_anywhere(flag, manual)):
+                yield flag, line, (script,)
 
 
 def _in_prose(section: Section, manual: Manual) -> Iterator[tuple[str, int]]:
@@ -89,6 +119,7 @@ def _unknown(section: Section) -> list[tuple[Block, re.Match[str]]]:
 
 def _is_anywhere(flag: str, manual: Manual) -> bool:
     naming = (each for each in manual.scripts.values() if flag in each.text)
+    naming = (each for each in naming if not _IS_TEST.search(each.name))
     return any(is_quoted(flag, each.text) or not each.parser for each in naming)
 
 
