@@ -74,6 +74,7 @@ def test_a_python_source_may_end_or_block_its_process(tmp_path):
     assert (status, subjects(document, "call-crashes")) == (1, ["end"])
     assert subjects(document, "call-hangs") == ["block"]
     assert [tool["name"] for tool in document["never_succeeded"]] == ["end", "block"]
+    assert "fine" not in [tool["name"] for tool in document["skipped"]]
 
 
 def test_a_dry_run_lists_the_calls_and_makes_none(tmp_path):

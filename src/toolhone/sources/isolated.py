@@ -90,13 +90,21 @@ class Isolated:
             return ToolResult(**await self._ask(host, request, f"during `{name}`", self._timeout))
         except ToolhoneError as error:
             if error.code == "SERVER_TIMEOUT":  # one slow call is no reason to lose its state
-                try:
-                    await self._ask(host, ["list"], "", STUCK_SECONDS)
-                except ToolhoneError:
-                    host.end()
+                await self._end_if_stuck(host)
             if error.code.startswith(("SERVER_", "SOURCE_")):
                 raise ToolCrashError(error.code, error.message, error.fix) from None
             raise
+
+    async def _end_if_stuck(self, host: "_Host") -> None:
+        """Also if the caller stops waiting, or the next request would go to a blocked process."""
+        is_stuck = True
+        try:
+            with suppress(ToolhoneError):
+                await self._ask(host, ["list"], "", STUCK_SECONDS)
+                is_stuck = False
+        finally:
+            if is_stuck:
+                host.end()
 
     async def _live(self) -> "_Host":
         async with self._starting:
