@@ -40,8 +40,8 @@ def command(
 ) -> int:
     """Audit tool definitions, skills and context budgets. No tool is called.
 
-    A SOURCE is a file, a folder, `-` for stdin, an http(s) URL, `file.py:object` or `kit:NAME`.
-    With none, the working folder is checked.
+    A SOURCE is a file, a folder, `-` for stdin, a URL, file.py:object, kit:NAME, scripts:FOLDER,
+    or a command after `--`. With none, the working folder is checked.
 
     \b
     Example:

@@ -105,7 +105,7 @@ tools_option = partial(
     click.option,
     "--tools",
     metavar="SOURCE",
-    help="The agent's tools: a file of definitions, a URL, file.py:object or kit:NAME.",
+    help="The agent's tools: a file, a URL, file.py:object, kit:NAME or scripts:FOLDER.",
 )
 allow_writes_option = partial(
     click.option,

@@ -40,7 +40,7 @@ def command(
     """Call a server's tools to see how they really fail.
 
     Each tool that is marked read-only gets valid arguments, then wrong ones of several kinds.
-    SOURCE is a URL, file.py:object, kit:NAME, or a command after `--`.
+    SOURCE is a URL, file.py:object, kit:NAME, scripts:FOLDER, or a command after `--`.
 
     \b
     Example:

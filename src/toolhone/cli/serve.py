@@ -39,9 +39,9 @@ def command(
 ) -> int:
     """Serve a toolset, or another server through an overlay.
 
-    SOURCE is file.py:object, module:object, kit:NAME, a URL, or a command after `--`. Another
-    server gains validation, bounded results and errors with a next step; everything else passes
-    through. Its calls may take 600 seconds unless --timeout is given.
+    SOURCE is file.py:object, module:object, kit:NAME, scripts:FOLDER, a URL, or a command after
+    `--`. Another server gains validation, bounded results and errors with a next step; everything
+    else passes through. Its calls may take 600 seconds unless --timeout is given.
 
     \b
     Example:
