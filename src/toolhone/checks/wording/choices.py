@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from toolhone.checks.wording.phrases import Phrases, word_set
 
 CHOICE_NAMES = word_set("""
-    mode type kind status state action operation method format order direction sort level priority
-    severity style strategy unit units visibility role category
+    mode type kind status state action operation method format order direction dir sort level
+    priority severity style strategy unit units visibility role category
     period interval granularity timeframe quality scheme theme ordering by runtime alignment
 """)
 
@@ -24,18 +24,19 @@ _TO_ASCII = str.maketrans(
 _CUE = Phrases(
     r"""
     one of|(?:option|value|choice)s(?: are|(?=:))|supports?(?=:)|choose from[ a-z]{0,30}(?=:)|
-    (?:valid|allowed|possible|supported|accepted|available)(?: \w{1,20})?(?: are|(?=:))
+    (?:valid|allowed|possible|supported|accepted|available)(?: \w{1,20})?(?: are|(?=:))|
+    (?:can|must) be(?=:)|following(?: \w{1,20}){1,3}(?=:)|(?:type|mode|format)s(?=:)
     """,
     "可[选選](?:[^ :,.]{1,3}(?=:)|值?[为為是有]?)|"
     "可以是|取值[为為]?|只能[为為是]?|必[须須][为為是]",
 )
 _WEAK_CUE = r"\b(?:either|(?:must|can|should) be)\b"
-_OPENING = r"[:(]| \["  # within the first sentence
+_OPENING = r"[:(]| \[| -(?= )"  # within the first sentence
 _QUOTED = r"""[`'"]{1,2}([^`'",|()]{1,40})[`'"]{1,2}"""
 _BARE = r"(\w(?:[\w+-]|\.(?=\w)){0,39})"
 _GLOSS = r"(?: ?\([^()]{1,80}\))?"
 _BETWEEN = r"(?:, (?:or|and) | or | ?[,|/] ?)"
-_END = r"(?= ?(?:$|\.(?: |$)|[)\];]|,? ?(?:[Dd]efault|默认)))"
+_END = r"(?= ?(?:$|\.(?: |$)|[)\];]|(?:,| -)? ?(?:[Dd]efault|默认)))"
 _EXPLAINED = r"""(?a)(?<![\w`])[`'"]([\w-]{1,40})[`'"](?: ?[:=]| (?:-|for|to) | \()"""
 _CODE = (
     r"(?a)(?:^|(?<=[(,:;] )|(?<=[(,:;]))(\d{1,3})(?: ?[:=] ?| - | for |-|)"
@@ -120,7 +121,9 @@ def _values(text: str, is_choice: bool) -> list[str]:
 
 def _split(row: str, value: str) -> list[str]:
     values = re.findall(value + _GLOSS, re.sub(" (?:or|and) ", ",", row), re.ASCII)
-    is_prose = not _NOT_VALUES.isdisjoint(map(str.lower, values))
+    # Among several others, `name` is a thing to sort by.
+    kinds = sum(found.lower() in _NOT_VALUES for found in values)
+    is_prose = kinds * 3 > len(values) or not {"null", "omitted", "empty"}.isdisjoint(values)
     if value is _BARE and (is_prose or re.search(_FORMAT, row.lower())):
         return []
     return list(dict.fromkeys(values))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
+from itertools import takewhile
 from operator import getitem
 from typing import Any
 
@@ -10,6 +11,7 @@ from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.language import language
 from toolhone.checks.wording.phrases import MOST_READ, plain, word_set
 from toolhone.core.documents import Pointer
+from toolhone.core.effects import seems_to_read
 from toolhone.core.parameters import Parameter, declared_types, flatten, subschemas
 from toolhone.core.rule import Problem
 from toolhone.core.text import listing
@@ -29,6 +31,13 @@ _PAGE_SIZES = word_set("""
 """)
 _PAGING = word_set("""
     page offset cursor skip start from after before since until next continuation marker token
+""")
+# Records that pile up with use, unlike labels, boards or settings.
+_GROWING = word_set("""
+    issues tickets tasks cards messages emails calls comments events logs traces orders invoices
+    transactions payments contacts customers leads users posts notes records commits runs builds
+    deployments executions incidents monitors dashboards conversations activities bookmarks
+    notifications
 """)
 
 
@@ -138,6 +147,13 @@ class Reading:
     @cached_property
     def is_paged(self) -> bool:
         return any(field.is_paging for field in self.fields)
+
+    @cached_property
+    def growing(self) -> str:
+        """The records that it lists, if they pile up: `tasks` in `get_tasks_for_project`."""
+        name = takewhile(lambda word: word not in ("for", "by", "in", "of", "from"), self.name)
+        nouns = [word for word in name if word not in ("list", "all")]
+        return nouns[-1] if nouns and nouns[-1] in _GROWING and seems_to_read(self.tool) else ""
 
     @cached_property
     def entries(self) -> dict[str, str]:

@@ -13,6 +13,7 @@ _WRITES = word_set("""
     create insert update edit write upload send publish deploy install rename move delete remove
     drop purge erase wipe kill 创建 創建 更新 修改 上传 发送 删除 刪除
 """)
+_READS = word_set("get list find search retrieve")
 _OUTPUT = Phrases(
     r"(?:write|writes|save|saves|saved|written)(?: [\w']+){0,3} to (?:this|a|the|an?\w* \w+) file|"
     r"(?:path|file|file ?name|directory) (?:to|where to) (?:write|save)"
@@ -49,7 +50,7 @@ def contradictory_hints(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
             )
     elif hints.get("destructiveHint") is False and named_verb == described == "delete":
         yield _problem("destructiveHint", True, "its name and its description say delete")
-    elif hints.get("destructiveHint") is True and {named_verb, described} <= {"get", "list"}:
+    elif hints.get("destructiveHint") is True and {named_verb, described} <= _READS:
         yield Problem(
             at=("annotations", "destructiveHint"),
             message=f"`destructiveHint` is true, but its name and description say {named_verb}.",

@@ -10,7 +10,9 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
 
-_OPTIONAL = re.compile(r"^\W?optional\b(?!ly)|[(（](?:optional|可[选選])[,)），]|\. optional\.?$")
+_OPTIONAL = re.compile(
+    r"^(?:\W|an )?optional\b(?!ly)|[(（](?:optional|可[选選])[,)），]|[.,] optional\.?$"
+)
 _REQUIRED = re.compile(r"^\W?required[.:)\]]|[(（](?:required|必填)[)）]\.?$|\. required\.?$")
 _IF_LEFT_OUT = Phrases(
     r"(?:if|when) (?:not (?:provided|specified|given|set|supplied)|omitted)|omit (?:to|for)",
@@ -70,7 +72,7 @@ def _not_needed(field: Field, read: Reading) -> tuple[str, str] | None:
     own = field.plain[:12] if field.is_a("object", "array") else field.plain
     if _OPTIONAL.search(own) or f" {name} is optional" in f" {told}":
         # A required parameter that takes null is how strict modes spell "optional".
-        if not field.takes_null:
+        if not field.takes_null or not all(other.required for other in read.fields):
             return "is called optional, but the schema requires it", fix
     elif _has_fallback(field, own) and not field.takes_null:
         return "is said to have a fallback when it is left out, but the schema requires it", fix

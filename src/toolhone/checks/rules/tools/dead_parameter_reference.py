@@ -27,6 +27,7 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
     Fix: Use the name that the schema has, add the parameter, or remove the mention.
     """
     read = reading(tool, corpus)
+    yield from _of_other_tools(read, corpus)
     spelt = {fold(name): name for name in read.names}
     if dead := _dead(read, corpus):
         meant = {name: spelt[fold(name)] for name in dead if fold(name) in spelt}
@@ -45,6 +46,34 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
             severity=Severity.HINT if dead.keys() <= {"ctx", "context", "self"} else None,
             edit=respelt(read, meant),
         )
+
+
+def _of_other_tools(read: Reading, corpus: Corpus) -> Iterator[Problem]:
+    """`dry_run`, said of a tool that takes `dryRun`."""
+    for at, text in read.texts:
+        named = mentions(text)
+        for other in sorted(corpus.tool_names.intersection(m.name for m in named)):
+            spelt = corpus.derive(_parameters)[other]
+            meant = {
+                m.name: spelt[fold(m.name)]
+                for m in named
+                if fold(m.name) in spelt
+                and m.before in _PASSES | {"if", "when"}
+                and "_" in m.name
+                and m.name not in corpus.derive(known_names)
+            }
+            if meant and other != read.tool.name:
+                yield Problem(
+                    at=at,
+                    parts=meant,
+                    message=f"It names {quoted(meant)}, but `{other}` takes no such parameter.",
+                    fix=" ".join(f"Write `{new}` for `{old}`." for old, new in meant.items()),
+                    edit=respelt(read, meant),
+                )
+
+
+def _parameters(corpus: Corpus) -> dict[str, dict[str, str]]:
+    return {t.name: {fold(n): n for n in reading(t, corpus).names} for t in corpus.tools}
 
 
 def _dead(read: Reading, corpus: Corpus) -> dict[str, Pointer]:
@@ -94,4 +123,4 @@ def _is_parameter(mention: Mention, read: Reading, corpus: Corpus) -> bool:
         return True
     # `page_size` for `pageSize`. The other way round it is often a field of the reply.
     is_misspelt = "_" in name and any(fold(name) == fold(field.name) for field in read.top)
-    return is_misspelt and mention.before in _PASSES
+    return is_misspelt and mention.before in _PASSES | {"if", "when"}

@@ -58,13 +58,20 @@ def _check(subject: Subject, texts: list[tuple[Pointer, str]], corpus: Corpus) -
 
 
 def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
-    name, parts = mention.name, name_words(mention.name)
+    name = mention.name
     if mention.before == "no" or not _may_be_tool(name):
         return False
-    if name in corpus.derive(_endings) or name in corpus.derive(known_names):
+    if name in corpus.tool_names or name in corpus.derive(known_names):
         return False
     if meant := corpus.derive(_spellings).get(fold(name)):
-        return meant != own and _style(name) == _style(meant)
+        # In another style it may be the function or the endpoint behind the tool.
+        is_tool = mention.before in _BEFORE or mention.after.startswith("tool")
+        return meant != own and (_style(name) == _style(meant) or is_tool)
+    return name not in corpus.derive(_endings) and _reads_as_tool(mention, corpus)
+
+
+def _reads_as_tool(mention: Mention, corpus: Corpus) -> bool:
+    name, parts = mention.name, name_words(mention.name)
     is_called_first = mention.before == "call" and mention.after.startswith("first")
     if is_called_first or re.match(r"tool\b|工具|函数|函數", mention.after):
         if _style(name) == "-" and parts[0] not in corpus.derive(_openings):
@@ -113,7 +120,14 @@ def _endings(corpus: Corpus) -> frozenset[str]:
 
 
 def _spellings(corpus: Corpus) -> dict[str, str]:
-    return {fold(tool.name): tool.name for tool in corpus.tools}
+    """Each name in any case, and without a prefix that every tool of its list has."""
+    found: dict[str, str] = {}
+    for tools in corpus.lists.values():
+        parts = [tool.name.partition("_") for tool in tools]
+        firsts = {first for first, _, _ in parts}
+        if len(firsts) == 1 and not verbs_of(ToolSpec({"name": min(firsts)}))[0]:
+            found |= {fold(p[2]): "".join(p) for p in parts if p[2][:1].isalpha()}
+    return found | {fold(tool.name): tool.name for tool in corpus.tools}
 
 
 def _openings(corpus: Corpus) -> dict[str, str]:

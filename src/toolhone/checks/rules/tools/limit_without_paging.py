@@ -17,7 +17,7 @@ def limit_without_paging(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A list has a limit, and no way to go on from it.
 
     What lies past the first page can be reached only by asking for all of it again, or not at all.
-    Where a filter can narrow the list instead, this is only a hint.
+    Where a filter can narrow a list that does not pile up, this is only a hint.
 
     Fix: Add a `cursor` or an `offset`, and say in the result whether there is more.
     """
@@ -36,9 +36,10 @@ def limit_without_paging(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         is_top = not _ONLY_THE_TOP.isdisjoint([*read.name, *words(read.plain[:100])])
         can_narrow = any(not field.required and field is not size for field in read.top)
         always_cuts = re.search(r"\d", str(size.schema))  # by its default or its maximum
+        is_sure = bool(always_cuts) and not can_narrow
         yield fault_of(
             [size],
             "cuts the list, and no parameter asks for the rest.",
             "",
-            severity=Severity.HINT if is_top or can_narrow or not always_cuts else None,
+            severity=None if (is_sure or read.growing) and not is_top else Severity.HINT,
         )

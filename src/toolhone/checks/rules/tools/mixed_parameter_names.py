@@ -61,6 +61,12 @@ def _bare_ids(reads: list[Reading]) -> Iterator[Problem]:
 def _keys(field: Field) -> Iterator[tuple[str, str]]:
     """What two names for one thing have in common."""
     yield "spelling", fold(field.name)
+    if len(field.words) == 2 and not {"id", "gid"}.isdisjoint(
+        field.words
+    ):  # `idBoard`, `board_gid`
+        yield "spelling", " ".join(sorted({*field.words, "id"} - {"gid"}))
+    if field.words in (("cursor",), ("next", "cursor")):
+        yield "spelling", "a cursor"
     if field.plain.count(" ") >= 3:
         yield "text", f"{field.schema.get('type')} {field.plain}"
     elif field.words and field.required and not field.about and field.is_a("string"):

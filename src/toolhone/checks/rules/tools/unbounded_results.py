@@ -15,6 +15,11 @@ _NO_END = Phrases(
     "递归|遞迴",
 )
 _LISTS = word_set("list search query")
+_SIZES = word_set("limit max count size top num n last first lines tail days hours ids")
+_CONTAINERS = word_set("project workspace org organization owner repo team account channel board")
+_CAPPED = Phrases(
+    r"recent|latest|last|top|up to|first|limit\w*|pagina\w+|today|current(?! user)|active|\d+"
+)
 _LARGE_PAGE = 1000
 
 
@@ -24,7 +29,8 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     The reply grows with the data until it floods the context or the client cuts it. A default page
     of 1,000 records or more is a fact, as is a recursive listing or a query of records with no
-    default limit. Any other tool that says it returns everything is a lead.
+    default limit, and a list of records that pile up, such as issues or messages. Any other tool
+    that says it returns everything is a lead.
 
     Question: Would an ordinary call return far more than a model can read, such as a whole document
     or history, with no limit, filter or paging, or cut its results without saying so? A list that
@@ -53,6 +59,18 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
                 "",
                 fix=f"Give `{field.name}` a default of about 50, and offer the next page.",
             )
+    if not sizes and _is_whole_tree(read):
+        yield Problem(
+            message="It returns a whole tree or database, with no limit on its depth or size.",
+            fix="Add a `depth` that defaults to about 2, or a `limit` that defaults to about 50.",
+        )
+        return
+    if not sizes and _lists_everything(read, corpus):
+        yield Problem(
+            message=f"It returns {read.growing} with no limit or paging, however many there are.",
+            fix="Add a `limit` that defaults to about 50, and a `cursor` for the next page.",
+        )
+        return
     can_narrow = sizes or not all(field.required for field in read.top)
     if can_narrow or not seems_to_read(tool):
         return
@@ -72,3 +90,36 @@ def _lets_table_through(size: Field, read: Reading) -> bool:
     has_own_query = not read.names.isdisjoint(("sql", "query"))
     is_table = re.search(r"\b(?:records|rows|documents)\b", f"{size.plain} {read.plain[:60]}")
     return bool(is_table) and not has_own_query
+
+
+def _lists_everything(read: Reading, corpus: Corpus) -> bool:
+    """A search engine has a cap of its own, and an open object may hold a limit."""
+    if not (read.growing and read.plain) or not {"search", "find", "query"}.isdisjoint(read.name):
+        return False
+    # What belongs to one thing, as the tasks of one review, may well be few.
+    is_wide = all(_CONTAINERS.intersection(f.words) for f in read.top if f.required)
+    says_all = "list" in read.name or _EVERYTHING.search(read.plain[:50])
+    is_odd = read.tool.origin.label in corpus.derive(_paged_lists)
+    if is_wide + bool(says_all) + is_odd < 2:
+        return False
+    if _CAPPED.search(f"{' '.join(read.name)} {read.plain}"):
+        return False
+    return not any(
+        not _SIZES.isdisjoint(field.words)
+        or field.name in ("query", "q", "jql")
+        or field.is_a("object")
+        for field in read.fields
+    )
+
+
+def _is_whole_tree(read: Reading) -> bool:
+    is_whole = read.name[-1:] == ("tree",) or {"dump", "database"} <= {*read.name}
+    if not is_whole or not seems_to_read(read.tool) or _CAPPED.search(read.plain):
+        return False
+    limits = _SIZES | {"depth", "level", "levels", "recursive"}
+    return "depth" not in read.plain and all(limits.isdisjoint(f.words) for f in read.fields)
+
+
+def _paged_lists(corpus: Corpus) -> set[str]:
+    reads = (reading(tool, corpus) for tool in corpus.tools)
+    return {read.tool.origin.label for read in reads if any(f.is_page_size for f in read.top)}

@@ -2,17 +2,18 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.reading import quoted
-from toolhone.core.effects import worded_effect
+from toolhone.core.effects import verbs_of, worded_effect
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
+from toolhone.core.tools import ToolSpec
 
 
-@rule(Category.EFFECTS, Severity.HINT, step="set readOnlyHint", basis=Basis.LEAD)
+@rule(Category.EFFECTS, Severity.WARNING, step="set readOnlyHint")
 def unmarked_reads(corpus: Corpus) -> Iterator[Problem]:
     """A server's reading tools are not marked as read-only.
 
     MCP takes a tool with no hints to be destructive, so clients ask before each call and do not
-    run such calls side by side.
+    run such calls side by side. It is a lead unless other tools of the list have the hint.
 
     Fix: Set `"annotations": {"readOnlyHint": true}` on each tool that changes nothing.
     """
@@ -24,6 +25,21 @@ def unmarked_reads(corpus: Corpus) -> Iterator[Problem]:
             and tool.annotations.get("readOnlyHint") is None
             and worded_effect(tool) == "read"
         ]
-        if names:
-            message = f"There is no `readOnlyHint` on {quoted(names)}."
-            yield Problem(subject=label, parts=names, message=message)
+        if not names:
+            continue
+        message = f"There is no `readOnlyHint` on {quoted(names)}"
+        sure = [tool for tool in tools if tool.name in names and _surely_reads(tool)]
+        if sure and any(tool.annotations.get("readOnlyHint") is True for tool in tools):
+            yield Problem(
+                subject=sure[0],
+                related=[tool.name for tool in sure[1:]],
+                message=f"There is no `readOnlyHint` on {quoted(t.name for t in sure)}, "
+                "though other tools that read have it.",
+            )
+        else:
+            yield Problem(subject=label, parts=names, message=f"{message}.", basis=Basis.LEAD)
+
+
+def _surely_reads(tool: ToolSpec) -> bool:
+    is_named = verbs_of(tool)[0] in ("get", "list", "search", "read", "find")
+    return is_named and not tool.annotations.get("destructiveHint")

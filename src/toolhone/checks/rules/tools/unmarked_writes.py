@@ -70,6 +70,8 @@ def _surely_writes(read: Reading) -> bool:
 
 def _is_program(field: Field) -> bool:
     """`python_code` is one, but `product_code` is not."""
+    if field.name in ("query", "statement"):
+        return re.search(r"\bsql\b", field.plain) is not None and "select" not in field.plain
     return field.name in _PROGRAMS or (
         field.head in _PROGRAMS and re.search(r"to (?:run|execute)", field.plain) is not None
     )
@@ -84,7 +86,8 @@ def _deletion(read: Reading) -> str:
     if not _DELETES.isdisjoint((named_verb, described)) and worded_effect(read.tool) == "destroy":
         return "ends a process" if named_verb in ("kill", "terminate") else "deletes"
     removes = named_verb in ("remove", "drop") and described in _DELETES | {named_verb}
-    if removes and any(field.required and field.head in ("id", "ids") for field in read.top):
+    # `remove_tag_from_task` only undoes a link.
+    if removes and "from" not in read.name and any(f.head in ("id", "ids") for f in read.top):
         return "deletes"
     actions = read.selector.schema.get("enum") if read.selector else None
     for action in actions if isinstance(actions, list) else ():
@@ -95,10 +98,12 @@ def _deletion(read: Reading) -> str:
 
 def _other_risk(read: Reading) -> str:
     programs = [f.name for f in read.top if f.required and _is_program(f)]
+    # Further on, the text of a shell may only say that some servers are read-only.
+    told = read.plain[:80] if "command" in programs else read.plain
     if (
         programs
-        and not _RUNS.isdisjoint(read.name)
-        and not re.search("read.?only|select", read.plain)
+        and not _RUNS.isdisjoint((*read.name, verbs_of(read.tool)[1]))
+        and not re.search("read.?only|select|dry.run", told)
     ):
         return f"runs any `{programs[0]}`"
     if verbs_of(read.tool)[0] in ("write", "edit") and "file" in read.name:

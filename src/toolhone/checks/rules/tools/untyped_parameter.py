@@ -19,10 +19,12 @@ def untyped_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Give it a `type`. If it takes several, list them in `anyOf`.
     """
-    fields = reading(tool, corpus).top
+    read = reading(tool, corpus)
+    # The `value` of a key or a condition is whatever the user has.
+    fields = [f for f in read.fields if not (f.is_nested and (f.about or "value" in f.words))]
     if untyped := [f for f in fields if _is_untyped(f) and "any" not in words(f.plain)]:
         yield fault_of(untyped, "takes a value of any type.", "take values of any type.")
-    elif hidden := [f for f in fields if f.is_a("array", "object") and _is_in_union(f)]:
+    elif hidden := [f for f in read.top if f.is_a("array", "object") and _is_in_union(f)]:
         yield fault_of(
             hidden,
             "has its type inside `anyOf`, so some clients send it as a string.",
