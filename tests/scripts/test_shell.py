@@ -2,7 +2,11 @@ import random
 
 import pytest
 
-from toolhone.scripts.shell import commands, script_calls
+from toolhone.scripts.shell import commands, script_call
+
+
+def script_calls(text):
+    return list(filter(None, map(script_call, commands(text))))
 
 
 @pytest.mark.parametrize(

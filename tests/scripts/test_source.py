@@ -58,6 +58,18 @@ async def test_a_value_arrives_as_it_is_and_never_as_a_flag(tmp_path, way, text)
     assert json.loads((await source.call("loft_ring", {"id": text})).text)["id"] == text
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import argparse\np = argparse.ArgumentParser()\np.parse_args()\np.error('no bird')",
+        "import click\n@click.command()\ndef a(): raise click.UsageError('no bird')\na()",
+    ],
+)
+async def test_a_failed_call_opens_with_its_error_and_not_the_usage(tmp_path, code):
+    result = await folder(tmp_path, {"a.py": code}).call("a", {})
+    assert result.text.split("\n")[0].endswith("rror: no bird")
+
+
 async def test_lists_and_counts_are_passed(tmp_path):
     given = {"first": "a", "rest": ["-b"], "tags": ["c", "-1"], "note": ["-d", "=e"], "loud": 2}
     result = await folder(tmp_path, {"a.py": LISTS}).call("a", given)

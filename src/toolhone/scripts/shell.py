@@ -91,10 +91,6 @@ def commands(text: str, variables: dict[str, str] | None = None) -> list[Command
     return found
 
 
-def script_calls(text: str) -> list[ScriptCall]:
-    return list(filter(None, map(script_call, commands(text))))
-
-
 def script_call(command: Command) -> ScriptCall | None:
     """The script that a command runs, behind any interpreter, `uv run`, `env` and the like."""
     words, launched = command.words, False
