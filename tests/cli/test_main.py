@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import click
 import pytest
@@ -117,3 +118,11 @@ def test_sigterm_ends_a_server_whose_client_does_not_read(tmp_path):
             answer = process.stdout.readline(1000)
         assert b"tea tea" in answer
         assert status_when_terminated(process) == 130
+
+
+@pytest.mark.parametrize(("launcher", "kept"), [({"UV": "uv"}, False), ({}, True)])
+def test_under_uvx_a_server_starts_with_the_users_own_programs(tmp_path, launcher, kept):
+    ours = str(Path(TOOLHONE[0]).parent)
+    env = {"PATH": os.pathsep.join([ours, "/usr/bin", "/bin"])} | launcher
+    toolhone("check", "--", "sh", "-c", "echo $PATH > seen", env=env, cwd=tmp_path)
+    assert (ours in (tmp_path / "seen").read_text().split(":")) is kept

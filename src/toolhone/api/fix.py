@@ -88,9 +88,9 @@ def run_fix(inputs: Inputs, options: FixOptions) -> Repairs:
         _fix_tools(target, changes, options, repairs)
     _fix_skills(report, options, repairs)
     if unedited := sum(not f.edit and f.severity.rank < 2 for f in report.findings):
+        count = plural(unedited, "error or warning", "errors and warnings")
         repairs.notes.append(
-            f"No edit is known for {plural(unedited, 'error or warning', 'errors and warnings')}. "
-            "`toolhone check` says what to do."
+            f"{count} came with no repair. Afterwards, `toolhone check` shows what remains."
         )
     return repairs
 

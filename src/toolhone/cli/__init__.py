@@ -33,6 +33,11 @@ def _prepare() -> None:
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115, PTH123
         elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if "UV" in os.environ and os.environ.get("VIRTUAL_ENV") != sys.prefix:
+        # uvx puts its own environment first, where `-- python server.py` would find no package.
+        first, _, rest = os.environ.get("PATH", "").partition(os.pathsep)
+        if rest and first == os.path.dirname(sys.executable):  # noqa: PTH120
+            os.environ["PATH"] = rest
 
 
 def _end(status: int, last_words: str) -> NoReturn:

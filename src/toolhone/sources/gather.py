@@ -169,7 +169,7 @@ class _Gatherer:
         if self._is_empty() and not corpus.config.data.get("budget", {}).get("corpus"):
             if self.inputs.connect and not self.inputs.sources:
                 require_project_server(corpus.config)
-            labels = listing(self.found.labels)
+            labels = listing(["this folder" if at == "." else at for at in self.found.labels])
             raise no_tools(f"No tools, skills or instruction files are in {labels}.")
 
     async def _connect(self, configured: Sequence[ConfiguredServer]) -> None:
