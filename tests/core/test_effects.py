@@ -17,6 +17,8 @@ from toolhone.core.error_text import reads_as_error
         ("op1", "按关键词搜索笔记", "read"),
         ("return_order", "Return an order.", None),
         ("weather", "The forecast.", None),
+        ("search_and_replace", "Search for text and replace it.", "write"),
+        ("get_start_and_stop_times", "", "read"),
     ],
 )
 def test_what_a_tool_says_that_it_does(name, description, effect):

@@ -66,6 +66,10 @@ def _verbs(name: str, description: str) -> tuple[str, str]:
     forms = (first, first.removesuffix("s"), first.removesuffix("es"), re.sub("ies$", "y", first))
     described = next((form for form in forms if form in _EFFECT_OF), "") or _chinese_verb(first)
     said = words(name)
+    for verb, link, then in zip(said, said[1:], said[2:], strict=False):  # `get_or_create`
+        joins_read = link in ("and", "or") and _EFFECT_OF.get(verb) == "read"
+        if joins_read and _EFFECT_OF.get(then, "read") != "read":
+            return then, described
     # "Returns the..." says what a tool gives back, but `return_order` does not read.
     known = [word for word in said if word in _EFFECT_OF and word != "return"]
     # Many nouns are verbs too, as in `post_search`, so the description has a say.

@@ -100,3 +100,16 @@ def test_one_parameter(rule_id, schema, expected):
 def test_a_search_marked_destructive():
     marked = hinted("find_beds", "Retrieves beds.", destructive=True)
     assert len(findings_of("contradictory-hints", marked)) == 1
+
+
+def test_a_description_does_not_type_the_items():
+    rows = typed("array", "The rows.", items={})
+    assert verdict("untyped-parameter", taking("rows", rows)) == "warning"
+
+
+@pytest.mark.parametrize(
+    ("text", "low"), [("Level (1-9)", 1), ("Level (1-9), or 0 for none", None)]
+)
+def test_a_stated_range_gives_both_bounds(text, low):
+    schema = fixed("missing-bound", taking("level", typed("integer", text))).parameters()[0].schema
+    assert (schema.get("minimum"), schema["maximum"]) == (low, 9)

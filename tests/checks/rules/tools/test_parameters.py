@@ -68,8 +68,8 @@ def test_a_list_without_its_default_or_of_tools_is_not_the_choices():
     ("schema", "bound"),
     [
         (typed("integer", "Trays (default 20, max 1,000)."), {"maximum": 1000}),
-        (typed("number", "Shade (0.0-0.9)."), {"maximum": 0.9}),
-        (typed("integer", "Between 1 and 50."), {"maximum": 50}),
+        (typed("number", "Shade (0.0-0.9)."), {"minimum": 0, "maximum": 0.9}),
+        (typed("integer", "Between 1 and 50."), {"minimum": 1, "maximum": 50}),
         (typed("integer", "盘数，最多100"), {"maximum": 100}),
         (typed("string", "A note of at most 280 characters."), {"maxLength": 280}),
         (typed("array", "Up to 3 trays.", items=TEXT), {"maxItems": 3}),

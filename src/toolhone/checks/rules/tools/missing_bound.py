@@ -1,3 +1,4 @@
+import json
 import re
 from collections.abc import Iterator
 
@@ -25,14 +26,14 @@ def missing_bound(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         return
     read = reading(tool, corpus)
     free = [field for field in read.fields if not field.has(*_MAXIMA)]
-    if bounds := {field: bound for field in free if (bound := _stated(field, read))}:
-        added = (f'"{key}": {top} to `{field.path}`' for field, (key, top) in bounds.items())
+    if bounds := {f: _minimum(f, top[1]) | dict([top]) for f in free if (top := _stated(f, read))}:
+        added = (f"{json.dumps(bound)[1:-1]} to `{f.path}`" for f, bound in bounds.items())
         yield fault_of(
             list(bounds),
             "has a maximum in words, and none in its schema.",
             "have maxima in words, and none in their schemas.",
             fix=f"Add {'; '.join(added)}.",
-            edit={"parameters": {field.path: dict([bound]) for field, bound in bounds.items()}},
+            edit={"parameters": {field.path: bound for field, bound in bounds.items()}},
         )
     elif sizes := [f for f in free if f.is_page_size and not re.search(r"\d", str(f.schema))]:
         yield fault_of(
@@ -60,6 +61,19 @@ def _stated(field: Field, read: Reading) -> tuple[str, int | float] | None:
     if unit in ("characters", "chars"):
         return ("maxLength", top) if field.is_a("string") else None
     return ("maxItems", top) if field.is_a("array") and unit in ("", "items", field.head) else None
+
+
+def _minimum(field: Field, top: int | float) -> dict[str, int | float]:
+    """The start of the stated range, unless a lower number, as in "0 for none", is allowed too."""
+    if not field.is_a("integer", "number") or field.has("minimum", "exclusiveMinimum"):
+        return {}
+    number = r"(?<![\d.,])-?\d{1,15}(?:\.\d{1,15})?"
+    found = re.search(rf"({number}) ?(?:-|–|~|to|and) ?{re.escape(str(top))}(?!\d)", field.plain)
+    if not found:
+        return {}
+    told = re.findall(number, f"{field.plain} {field.schema.get('default')}")
+    low = float(found[1]) if "." in found[1] else int(found[1])
+    return {"minimum": low} if low < top and all(low <= float(n) for n in told) else {}
 
 
 def _is_own_unit(unit: str, field: Field) -> bool:
