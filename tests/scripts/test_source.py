@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import toolhone
 from tests.scripts.samples import COMMON, WAYS, write
 from toolhone.core.errors import ToolhoneError
 from toolhone.scripts.source import ScriptFolder
@@ -106,6 +107,22 @@ async def test_a_call_is_bounded_and_has_no_input(tmp_path):
     asked = await source.call("ask", {"arguments": ["a b"]})
     assert (asked.is_error, "['a b']" in asked.text, "EOFError" in asked.text) == (True,) * 3
     assert (await source.call("flod", {})).code == "UNKNOWN_TOOL"
+
+
+def test_check_asks_for_no_annotation_or_bound_that_a_script_cannot_have(tmp_path):
+    code = """import argparse
+p = argparse.ArgumentParser(description="Delete the birds that are too old.")
+p.add_argument("--limit", type=int, help="How many birds (max 50).")
+p.add_argument("--unit", choices=["g", "oz"], help="Grams or ounces.")
+p.parse_args()
+"""
+    [tool] = folder(tmp_path, {"delete_birds.py": code}).tools
+    (tmp_path / "tools.json").write_text(json.dumps([tool.definition]))
+    as_file, as_script = (
+        {each.rule for each in toolhone.check(source).findings}
+        for source in (tmp_path / "tools.json", f"scripts:{tmp_path}")
+    )
+    assert as_file - as_script == {"unmarked-writes", "missing-bound", "contradicts-schema"}
 
 
 def test_a_folder_with_no_script_is_an_error(tmp_path):

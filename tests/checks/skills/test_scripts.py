@@ -60,6 +60,8 @@ def audit(root, body, **files):
             "--times",
         ),
         (sh(f"{RUN} ring --id 1") + OPTIONS + "| --fast | hurry |", "unknown-flag", "--fast"),
+        (sh(f"{RUN} weigh --times [NUMBER]"), "wrong-arguments", "bird"),
+        ("It never guesses:\n\n" + sh(f"{RUN} ring"), "wrong-arguments", "--id"),
         (sh("python -m scripts.loft ring"), "wrong-arguments", "--id"),
         (sh(f"{RUN} ring  # don't weigh it"), "wrong-arguments", "--id"),
         (

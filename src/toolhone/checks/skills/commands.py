@@ -34,8 +34,8 @@ _IS_WRONG = re.compile(
     r"(?i)❌|✗|\b(?:wrong|incorrect|bad|never|don't|do not|no longer|removed|deprecated|invalid"
     r"|fails|future|planned|proposed)\b|错误|不要|禁止|已移除|不支持"
 )
-# In a comment, "don't write" says what a command does, and "don't run" that it is wrong.
-_WHAT_IT_SKIPS = re.compile(r"(?i)\b(?:never|don't|do not) (?!run|use|do\b|call|pass|this)\w+")
+# Beside a command, "don't write" says what a command does, and "don't run" that it is wrong.
+_WHAT_IT_SKIPS = re.compile(r"(?i)\b(?:never|don't|do not) (?!run|use|do\b|call|pass|.*this)\w+")
 
 
 class Place(NamedTuple):
@@ -286,8 +286,8 @@ def _lines(block: Block, before: str, variables: dict[str, str]) -> Iterator[Com
         label = before[-40:] if len(before) <= 40 or before.endswith((":", "：")) else ""
         for each in _block_commands(_as_shell(text), variables):
             near = lines[max(0, each.line - 1) : each.line + 1]
-            remarks = [label, *(_WHAT_IT_SKIPS.sub("", line.partition("#")[2]) for line in near)]
-            if not says_it_is_wrong(" ".join(remarks)):
+            remarks = [label, *(line.partition("#")[2] for line in near)]
+            if not any(says_it_is_wrong(_WHAT_IT_SKIPS.sub("", remark)) for remark in remarks):
                 yield each._replace(line=block.line + each.line)
 
 
@@ -324,6 +324,11 @@ def _as_shell(text: str) -> str:
 def _optional(found: re.Match[str]) -> str:
     """Optional flags are checked like any other. An optional value may be any number of words."""
     inner = found[1] or found[2]
+    follows_flag = re.search(
+        r"\s--[\w-]+ $", found.string[max(0, found.start() - 60) : found.start()]
+    )
+    if follows_flag and re.fullmatch(r"\w[\w|-]*", inner):  # `--date [YYYY-MM-DD]` is one value
+        return _placeholder(inner)
     if not inner.startswith("-"):
         return "…" + "\0" * inner.count("\0")
     plain, alternatives = re.subn(r"\s\|\s|\|(?=-)", " ", inner)

@@ -198,6 +198,11 @@ def fold(name: str) -> str:
     return name.replace("_", "").replace("-", "").lower()
 
 
+def is_script(tool: ToolSpec) -> bool:
+    """Its definition is made from a command line, which has no annotations and few keywords."""
+    return tool.origin.label.startswith("scripts:")
+
+
 def is_strict(tool: ToolSpec) -> bool:
     """Strict mode requires every parameter and refuses bounds, whatever a description says."""
     return tool.definition.get("strict") is True

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.choices import listed_choices, stated_maximum
 from toolhone.checks.wording.phrases import Phrases
-from toolhone.checks.wording.reading import Field, Reading, fold, is_strict, quoted, reading
+from toolhone.checks.wording.reading import (
+    Field,
+    Reading,
+    fold,
+    is_script,
+    is_strict,
+    quoted,
+    reading,
+)
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import show
@@ -42,7 +50,7 @@ def contradicts_schema(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     found = {
         field: clash
         for field in read.fields
-        if (clash := _need(field, read) or (field.about and _value(field)))
+        if (clash := _need(field, read) or (field.about and _value(field, read)))
     }
     if found:
         yield Problem(
@@ -92,7 +100,7 @@ def _has_fallback(field: Field, text: str) -> bool:
     return not re.search(r"\b(?:required|empty|ask|error|fail)|询问|[为為]空", text)
 
 
-def _value(field: Field) -> tuple[str, str] | None:
+def _value(field: Field, read: Reading) -> tuple[str, str] | None:
     schema = field.schema
     if "null" in field.plain and _NULL.search(field.plain) and not field.takes_null:
         return "is said to take null, which its type refuses", f"Let `{field.path}` take null"
@@ -105,7 +113,8 @@ def _value(field: Field) -> tuple[str, str] | None:
         if stated and _differs(stated[0], top):
             what = f"is said to go up to {stated[0]}, but the schema's maximum is {show(top)}"
             return what, f"Set the `maximum` of `{field.path}` to {stated[0]}"
-    if allowed := _enum(field):
+    # A script's help explains its choices, as "Grams or ounces" does, since the usage lists them.
+    if not is_script(read.tool) and (allowed := _enum(field)):
         listed = listed_choices(field.about, name=field.head)
         refused = [v for v in listed if not any(fold(v) in a or a in fold(v) for a in allowed)]
         if refused and len(refused) * 2 <= len(listed):

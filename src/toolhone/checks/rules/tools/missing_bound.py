@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.choices import stated_maximum
-from toolhone.checks.wording.reading import Field, Reading, fault_of, is_strict, reading
+from toolhone.checks.wording.reading import Field, Reading, fault_of, is_script, is_strict, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
@@ -22,7 +22,7 @@ def missing_bound(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
     Fix: Add `maximum`, `maxItems` or `maxLength`.
     """
-    if is_strict(tool):
+    if is_strict(tool) or is_script(tool):
         return
     read = reading(tool, corpus)
     free = [field for field in read.fields if not field.has(*_MAXIMA)]

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.reading import quoted
+from toolhone.checks.wording.reading import is_script, quoted
 from toolhone.core.effects import verbs_of, worded_effect
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -22,6 +22,7 @@ def unmarked_reads(corpus: Corpus) -> Iterator[Problem]:
             tool.name
             for tool in tools
             if tool.origin.shape == "mcp"
+            and not is_script(tool)
             and tool.annotations.get("readOnlyHint") is None
             and worded_effect(tool) == "read"
         ]

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.phrases import word_set
-from toolhone.checks.wording.reading import Field, Reading, name_words, quoted, reading
+from toolhone.checks.wording.reading import Field, Reading, is_script, name_words, quoted, reading
 from toolhone.core.effects import seems_to_read, verbs_of, worded_effect
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -57,7 +57,9 @@ def unmarked_writes(corpus: Corpus) -> Iterator[Problem]:
 
 def _is_unmarked(tool: ToolSpec) -> bool:
     hints = (tool.annotations.get(hint) for hint in ("readOnlyHint", "destructiveHint"))
-    return tool.origin.shape == "mcp" and all(hint is None for hint in hints)
+    return (
+        tool.origin.shape == "mcp" and not is_script(tool) and all(hint is None for hint in hints)
+    )
 
 
 def _surely_writes(read: Reading) -> bool:
