@@ -522,9 +522,7 @@ def _typer_argument(name: str, hints: list[Any], default: Any, at: Location) -> 
     named |= (
         {"required": "default_factory" not in named} if default is ... else {"default": default}
     )
-    named |= _typer_type(hints, at, named.get("case_sensitive"))
-    if (kind := _KINDS.get(_dotted(named.get("type")))) and named.keys() & {"min", "max"}:
-        named["type"] = _Range(Call([], dict(named), at, 0), kind)
+    named |= _typer_type(hints, Call([], dict(named), at, 0))
     types = {_dotted(each).rpartition(".")[2].lower() for each in hints}
     if UNKNOWN in hints or "tuple" in types:
         return None
@@ -537,12 +535,13 @@ def _typer_argument(name: str, hints: list[Any], default: Any, at: Location) -> 
     return _click_option(Call([*flags, name], named, at, 0))
 
 
-def _typer_type(hints: list[Any], at: Location, case_sensitive: Any) -> dict[str, Any]:
+def _typer_type(hints: list[Any], declared: Call) -> dict[str, Any]:
     enums = (each.members for each in hints if isinstance(each, Object) and each.members)
     literals = list(filter(is_scalar, hints)) if "typing.Literal" in map(_dotted, hints) else []
     if choices := next(enums, literals):
-        return {"type": _Declared(Call([choices], {"case_sensitive": case_sensitive}, at, 0))}
-    return next(({"type": each} for each in hints if _dotted(each) in _KINDS), {})
+        return {"type": _Declared(replace(declared, args=[choices]))}
+    kinds = filter(None, map(_KINDS.get, map(_dotted, hints)))
+    return next(({"type": _Range(declared, kind)} for kind in kinds), {})
 
 
 # What they share
