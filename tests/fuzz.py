@@ -68,7 +68,7 @@ def samples(path):
 
 
 def svg(path):
-    from toolhone.kits.deck.findings import page_findings
+    from toolhone.kits.deck.project import page_findings
     from toolhone.kits.root import Root
     from toolhone.kits.svg.page import Dimensions, SvgPage
 

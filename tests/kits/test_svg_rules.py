@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolhone.core.rule import load_rules, rule_ids
-from toolhone.kits.deck.findings import RULES
+from toolhone.kits.deck.project import RULES
 from toolhone.kits.root import Root
 from toolhone.kits.svg.page import Dimensions, SvgPage
 

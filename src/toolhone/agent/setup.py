@@ -18,7 +18,7 @@ def require_accepted(model: Model, tools: Sequence[ToolSpec]) -> None:
     """Name each tool that the provider would refuse, and why, before anything is spent."""
     if not model.target:
         return
-    from toolhone.checks.refusals import refusals
+    from toolhone.checks.engine import refusals
 
     if found := refusals(tools, model.target):
         lines = [f"  {one.subject}: {one.message} {one.fix}" for one in found[:_MOST_SHOWN]]

@@ -37,7 +37,7 @@ def diff(inputs: Inputs, config: Config, selection: Selection) -> ContractDiff:
 
 def reason_to_accept(found: Finding, selection: Selection) -> str:
     """Only by the rule's id, since a category was suppressed with other findings in mind."""
-    entries = (e for e in selection.suppressions if e.rule == found.rule and e.covers(found))
+    entries = (e for e in selection.suppressions if e.rule == found.rule and e.accepts(found))
     return next((entry.reason for entry in entries), "")
 
 

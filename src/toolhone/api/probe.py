@@ -18,10 +18,9 @@ from toolhone.core.rule import load_rules
 from toolhone.core.text import listing, plural
 from toolhone.core.toolfiles import no_tools
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
-from toolhone.probe.plan import Plan, plan
-from toolhone.probe.report import ProbeReport
-from toolhone.probe.run import RULES, Run
+from toolhone.probe.attempt import ProbeAttempt
+from toolhone.probe.plan import ProbePlan, plan
+from toolhone.probe.run import RULES, Prober, ProbeReport
 from toolhone.probe.samples import Samples, read_samples
 from toolhone.sources import Source, not_callable, open_source
 from toolhone.sources.gather import Inputs, placed, unplaced
@@ -59,23 +58,18 @@ async def probe(
         if dry_run:
             report = ProbeReport(checked, planned.in_order(), planned.skipped, dry_run=True)
             return _masked(report, source)
-        run = Run(live, limit)
+        run = Prober(live, limit)
         await run.follow(planned, on_progress)
 
     wanted = {rule.id for rule in load_rules(RULES) if selection.wants(rule)}
     found = [_reproducible(f, source, tools, overlay) for f in run.findings() if f.rule in wanted]
-    kept = [f for f in found if not any(known.covers(f) for known in selection.suppressions)]
+    kept = selection.unsuppressed(found)
     kept.sort(key=lambda finding: finding.severity.rank)
     notes = [*([run.stopped.message] if run.stopped else []), *unplaced(kept, tools, inputs)]
     unreached = {tool.name: "not reached" for tool in planned.calls if tool not in run.attempts}
     report = ProbeReport(
         replace(checked, findings=kept, suppressed=len(found) - len(kept), notes=notes),
-        [
-            attempt.call
-            for made in run.attempts.values()
-            for attempt in made
-            if not attempt.changed_from
-        ],
+        run.calls(),
         planned.skipped | unreached,
         {tool.name: made[0].answer for tool, made in run.attempts.items() if not _worked(made)},
     )
@@ -99,7 +93,7 @@ def _masked(report: ProbeReport, source: Source) -> ProbeReport:
     )
 
 
-def _plan(source: Source, tools: Sequence[ToolSpec], options: ProbeOptions) -> Plan:
+def _plan(source: Source, tools: Sequence[ToolSpec], options: ProbeOptions) -> ProbePlan:
     allow, only, samples = split(options.allow), split(options.only), options.samples
     if not tools:
         raise no_tools(f"{source.label} lists no tools.")
@@ -146,7 +140,7 @@ def _server_position(words: Sequence[str], base: Path) -> int:
     return 0
 
 
-def _worked(attempts: Sequence[Attempt]) -> bool:
+def _worked(attempts: Sequence[ProbeAttempt]) -> bool:
     is_write = attempts[0].call.tool.effect != "read"  # it may create what did not exist
     return any(
         a.succeeded and (a.call.kind == "valid" or (is_write and a is attempts[0]))

@@ -1,10 +1,11 @@
 """Run the rules over a corpus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.core.findings import Category, Finding
+from toolhone.core.findings import Category, Finding, Severity
 from toolhone.core.rule import Rule, Subject, load_rules
+from toolhone.core.tools import ToolSpec
 
 TOOL_RULES = "toolhone.checks.rules.tools"
 SKILL_RULES = "toolhone.checks.rules.skills"
@@ -39,3 +40,10 @@ def apply(rule: Rule, corpus: Corpus) -> Iterator[Finding]:
     for subject in subjects:
         for problem in rule.check(subject, *rest):
             yield rule.finding(problem, subject)
+
+
+def refusals(tools: Iterable[ToolSpec], target: str) -> list[Finding]:
+    """The errors that make `target` (such as `openai`) refuse a request with these tools."""
+    corpus = Corpus(list(tools), targets=frozenset({target}))
+    found = audit(corpus, lambda rule: rule.category in (Category.PORTABILITY, Category.SPEC))
+    return [finding for finding in found if finding.severity is Severity.ERROR]

@@ -107,7 +107,7 @@ def neighbours(corpus: Corpus) -> dict[str, list[str]]:
     return {name: others for name, others in found.items() if others}
 
 
-def rivals(corpus: Corpus) -> list[tuple[Job, Job]]:
+def confusable_pairs(corpus: Corpus) -> list[tuple[Job, Job]]:
     """Close pairs with one verb, of which neither names the other. Each pair comes once."""
     order = {job: at for at, job in enumerate(corpus.derive(jobs))}
     pairs = {

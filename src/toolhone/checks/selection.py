@@ -47,7 +47,7 @@ class Suppression(NamedTuple):
     reason: str
     subject: str = "*"
 
-    def covers(self, finding: Finding) -> bool:
+    def accepts(self, finding: Finding) -> bool:
         return self.rule in (finding.rule, finding.category) and is_about(finding, [self.subject])
 
 
@@ -60,7 +60,7 @@ class Selection(NamedTuple):
     suppressions: Sequence[Suppression]
 
     def unsuppressed(self, findings: Iterable[Finding]) -> list[Finding]:
-        return [f for f in findings if not any(entry.covers(f) for entry in self.suppressions)]
+        return [f for f in findings if not any(entry.accepts(f) for entry in self.suppressions)]
 
     def wants(self, rule: Rule) -> bool:
         """A rule's id outranks its category, so one rule can be kept from an ignored category."""

@@ -1,6 +1,7 @@
 """JSON Schema validation, with messages that a model or a person can act on."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import jsonschema_rs
@@ -187,3 +188,37 @@ def refuse(document: Document, problems: list[tuple[Pointer, str]], code: str, f
 def require_valid(document: Document, schema: Schema, code: str, fix: str) -> None:
     violations = Validator(schema, whole="The file").violations(document.data)
     refuse(document, [(found.at, found.message) for found in violations], code, fix)
+
+
+LATEST = "https://json-schema.org/draft/2020-12/schema"
+
+_DIALECTS = {
+    "json-schema.org/schema": LATEST,
+    **{
+        uri.partition("://")[2]: uri
+        for uri in (
+            LATEST,
+            "https://json-schema.org/draft/2019-09/schema",
+            "http://json-schema.org/draft-07/schema",
+            "http://json-schema.org/draft-06/schema",
+            "http://json-schema.org/draft-04/schema",
+        )
+    },
+}
+
+
+def dialect_of(schema: Schema) -> str | None:
+    """The declared dialect, 2020-12 if none is declared, or None for one that is not known."""
+    declared = schema.get("$schema")
+    if not isinstance(declared, str):
+        return LATEST
+    return _DIALECTS.get(declared.partition("://")[2].rstrip("#"))
+
+
+def schema_violations(schema: Schema, dialect: str) -> list[Violation]:
+    return _metaschema(dialect).violations(schema)
+
+
+@cache
+def _metaschema(dialect: str) -> Validator:
+    return Validator({"$schema": dialect, "$ref": dialect}, whole="The schema")

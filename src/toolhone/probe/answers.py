@@ -9,7 +9,7 @@ from toolhone.core import error_text
 from toolhone.core.effects import verb_of
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import has_cjk, terms, words
-from toolhone.probe.plan import Call
+from toolhone.probe.plan import ProbeCall
 
 _SHORT = 600  # characters; a longer success that mentions an error is probably content
 
@@ -75,7 +75,7 @@ def says_nothing_was_there(text: str) -> bool:
     return bool(_MISSING.search(text) or _NO_MATCHES.search(text))
 
 
-def is_question(call: Call) -> bool:
+def is_question(call: ProbeCall) -> bool:
     """Whether "not found" or "invalid" may be the very answer that the tool is for."""
     return bool(_QUESTIONS & set(words(call.tool.name)))
 
@@ -85,7 +85,7 @@ def object_of(tool: ToolSpec) -> set[str]:
     return set(terms(tool.name)) - set(terms(verb_of(tool)))
 
 
-def _is_plain_error(call: Call, text: str) -> bool:
+def _is_plain_error(call: ProbeCall, text: str) -> bool:
     """A valid call may have read a log, so only a short, plain error counts."""
     if len(text) > _SHORT or text.count("\n") > 1:
         return text.startswith("Traceback (most recent call last)")
@@ -95,7 +95,7 @@ def _is_plain_error(call: Call, text: str) -> bool:
     return _opens(call, text) or (any(value in text for value in sent) and _misses(call, text))
 
 
-def reads_as_error(call: Call, text: str, data: Any) -> bool:
+def reads_as_error(call: ProbeCall, text: str, data: Any) -> bool:
     """For a result that the server called a success."""
     if is_question(call):
         return has_stack(text[:_SHORT])
@@ -116,7 +116,7 @@ def reads_as_error(call: Call, text: str, data: Any) -> bool:
     return _REFUSAL.search(text.partition("\n")[0]) is not None
 
 
-def is_bare(call: Call, text: str) -> bool:
+def is_bare(call: ProbeCall, text: str) -> bool:
     """Whether an error holds no more than the word "error" and the caller's own values."""
     if len(text) > _SHORT:
         return False
@@ -151,13 +151,13 @@ def texts_in(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _opens(call: Call, text: str) -> bool:
+def _opens(call: ProbeCall, text: str) -> bool:
     """An answer for a batch starts with the item that it is about: `a.txt: Error - ENOENT`."""
     rests = (text.removeprefix(item) for item in texts_in(call.arguments))
     return any(error_text.reads_as_error(rest) for rest in (text, *rests) if "\n" not in rest[:3])
 
 
-def _misses(call: Call, text: str) -> bool:
+def _misses(call: ProbeCall, text: str) -> bool:
     """A search may find nothing, and a batch may report on each item."""
     is_batch = any(isinstance(value, list) for value in call.arguments.values())
     is_fair = is_batch or verb_of(call.tool) in SEARCHES or _NO_MATCHES.search(text)

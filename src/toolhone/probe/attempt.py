@@ -14,17 +14,19 @@ from toolhone.core.text import shorten, show
 from toolhone.core.tools import ToolResult
 from toolhone.probe import answers
 from toolhone.probe.faults import misspelt, role
-from toolhone.probe.plan import Call
+from toolhone.probe.plan import ProbeCall
 
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\d{10,}|[\d.]+ ?(?:ms|s|sec\w*|min\w*)\b")
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
-    call: Call
+class ProbeAttempt:
+    call: ProbeCall
     result: ToolResult  # empty where there was a failure
     failure: ToolhoneError | None = None  # a hang or a crash
-    changed_from: "tuple[Attempt, Attempt] | None" = None  # its earlier answer; the call between
+    changed_from: "tuple[ProbeAttempt, ProbeAttempt] | None" = (
+        None  # its earlier answer; the call between
+    )
 
     @cached_property
     def text(self) -> str:
@@ -47,7 +49,7 @@ class Attempt:
     def succeeded(self) -> bool:
         return self.accepted and not answers.reads_as_error(self.call, self.text, self.data)
 
-    def answers_as(self, other: "Attempt") -> bool:
+    def answers_as(self, other: "ProbeAttempt") -> bool:
         """Whether both say the same, the time of day apart."""
         return other.succeeded and _CLOCK.sub("", self.text) == _CLOCK.sub("", other.text)
 

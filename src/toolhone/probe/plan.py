@@ -30,7 +30,7 @@ _POSITIONS = frozenset({"number", "index", "position", "row", "line"})  # the fi
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class ProbeCall:
     tool: ToolSpec
     kind: Kind
     arguments: Arguments
@@ -38,23 +38,23 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Plan:
-    calls: dict[ToolSpec, list[Call]]  # reads first
+class ProbePlan:
+    calls: dict[ToolSpec, list[ProbeCall]]  # reads first
     skipped: dict[str, str]  # a tool's name, and why
 
     places: Places
     samples: Samples
 
-    def in_order(self) -> list[Call]:
+    def in_order(self) -> list[ProbeCall]:
         """Every read answers once before the rest, so that a later call can be seen to sway it."""
         first = self.first_reads()
         rest = (call for calls in self.calls.values() for call in calls if call not in first)
         return [*first, *rest]
 
-    def first_reads(self) -> list[Call]:
+    def first_reads(self) -> list[ProbeCall]:
         return [calls[0] for tool, calls in self.calls.items() if tool.effect == "read"]
 
-    def informed(self, first: Call, answers: Answers, *, failed: bool) -> Iterator[Call]:
+    def informed(self, first: ProbeCall, answers: Answers, *, failed: bool) -> Iterator[ProbeCall]:
         """A read's first call again, with values from other answers in place of guesses."""
         planner, given = _Planner(first.tool, self.places), self.samples.of(first.tool)[0]
         offers = {
@@ -64,9 +64,9 @@ class Plan:
         }
         for rank in range(MOST_OF_A_KIND):
             if known := {name: v[min(rank, len(v) - 1)] for name, v in offers.items() if v}:
-                yield Call(first.tool, "valid", first.arguments | known)
+                yield ProbeCall(first.tool, "valid", first.arguments | known)
 
-    def start_from(self, call: Call) -> None:
+    def start_from(self, call: ProbeCall) -> None:
         """Plan a read's calls anew, around arguments that worked."""
         _, *others = self.samples.of(call.tool)
         _, *rest = _Planner(call.tool, self.places).calls([call.arguments, *others])
@@ -75,7 +75,7 @@ class Plan:
 
 def plan(
     tools: Sequence[ToolSpec], allow: Sequence[str], samples: Samples, folders: Sequence[Path] = ()
-) -> Plan:
+) -> ProbePlan:
     """`folders` are those that the server's command names. Reads are tried on them."""
     skipped = {tool.name: why for tool in tools if (why := _objection(tool, allow))}
     chosen = [tool for tool in tools if tool.name not in skipped]
@@ -83,7 +83,7 @@ def plan(
     chosen.sort(key=lambda t: (t.effect != "read", sum(p.required for p in t.parameters())))
     places = Places(folders)
     calls = {tool: _Planner(tool, places).calls(samples.of(tool)) for tool in chosen}
-    return Plan(calls, skipped, places, samples)
+    return ProbePlan(calls, skipped, places, samples)
 
 
 def _objection(tool: ToolSpec, allow: Sequence[str]) -> str:
@@ -115,7 +115,7 @@ class _Planner:
         self.validator = validator_of(self.root)
         self.parameters = sorted(tool.parameters(), key=lambda parameter: not parameter.required)
 
-    def calls(self, samples: list[Arguments]) -> list[Call]:
+    def calls(self, samples: list[Arguments]) -> list[ProbeCall]:
         required = [parameter for parameter in self.parameters if parameter.required]
         valid = [
             {p.name: next(self._values(p)) for p in required if p.name not in given} | given
@@ -127,14 +127,14 @@ class _Planner:
                 self._variants(base, [p for p in required if p.name not in samples[0]]), 1
             )
             valid += islice(self._largest(base), 1)
-        calls = [Call(self.tool, "valid", arguments) for arguments in valid]
+        calls = [ProbeCall(self.tool, "valid", arguments) for arguments in valid]
         calls += islice(self._non_existent(base), MOST_OF_A_KIND)
         # A write with nothing to aim at might fall back on everything.
         is_safe = self.tool.effect != "destructive" or seems_to_read(self.tool)
         for parameter in required[:MOST_OF_A_KIND] if is_safe else []:
             rest = {name: value for name, value in base.items() if name != parameter.name}
             if not self.validator.accepts(rest):
-                calls.append(Call(self.tool, "missing", rest, parameter.name))
+                calls.append(ProbeCall(self.tool, "missing", rest, parameter.name))
         calls += self._breaking("mistyped", faults.mistyped, base)
         calls += self._breaking("out-of-range", faults.out_of_range, base)
         calls += islice(self._impossible(base), MOST_OF_A_KIND)
@@ -190,23 +190,23 @@ class _Planner:
 
     def _breaking(
         self, kind: Kind, values: Callable[[Schema], Iterator[Any]], base: Arguments
-    ) -> Iterator[Call]:
+    ) -> Iterator[ProbeCall]:
         calls = (
-            Call(self.tool, kind, base | {parameter.name: value}, parameter.name)
+            ProbeCall(self.tool, kind, base | {parameter.name: value}, parameter.name)
             for parameter in self.parameters
             for value in values(settled(self.root, parameter.schema))
             if value is not None and not self.fits(parameter, value)
         )
         return islice(calls, MOST_OF_A_KIND)
 
-    def _impossible(self, base: Arguments) -> Iterator[Call]:
+    def _impossible(self, base: Arguments) -> Iterator[ProbeCall]:
         for parameter in self.parameters:
             for value in faults.impossible(self._described(parameter)):
                 if self.fits(parameter, value):
                     arguments = base | {parameter.name: value}
-                    yield Call(self.tool, "impossible", arguments, parameter.name)
+                    yield ProbeCall(self.tool, "impossible", arguments, parameter.name)
 
-    def _misspelt(self, base: Arguments) -> Iterator[Call]:
+    def _misspelt(self, base: Arguments) -> Iterator[ProbeCall]:
         """An optional argument as it is spelt, to see what it does, and then misspelt."""
         names = {parameter.name for parameter in self.parameters}
         if self.root.get("additionalProperties", False) is not False:
@@ -217,10 +217,10 @@ class _Planner:
                 continue
             values = (v for v in self._values(parameter) if v != parameter.schema.get("default"))
             for value in islice((v for v in values if self.fits(parameter, v)), 1):
-                yield Call(self.tool, "valid", base | {name: value})
-                yield Call(self.tool, "unknown", base | {wrong: value}, name)
+                yield ProbeCall(self.tool, "valid", base | {name: value})
+                yield ProbeCall(self.tool, "unknown", base | {wrong: value}, name)
 
-    def is_guess(self, parameter: Parameter, call: Call, *, failed: bool) -> bool:
+    def is_guess(self, parameter: Parameter, call: ProbeCall, *, failed: bool) -> bool:
         """Whether its value in `call` may name nothing. An example is trusted until it fails."""
         schema, value = self._described(parameter), call.arguments[parameter.name]
         if {"enum", "const"} & {*schema} or value in self.places.offer(self.tool, parameter):
@@ -228,12 +228,12 @@ class _Planner:
         is_made_up = value == made_up(self.root, schema, parameter.name)
         return failed or (is_made_up and bool(faults.role(parameter.name)))
 
-    def _non_existent(self, base: Arguments) -> Iterator[Call]:
+    def _non_existent(self, base: Arguments) -> Iterator[ProbeCall]:
         for parameter in sorted(self.parameters, key=lambda p: not faults.role(p.name)):
             name = parameter.name
             values = (v for v in self._absent(parameter, base) if self.fits(parameter, v))
             for value in islice(values, 1):
-                yield Call(self.tool, "non-existent", base | {name: value}, name)
+                yield ProbeCall(self.tool, "non-existent", base | {name: value}, name)
 
     def _absent(self, parameter: Parameter, base: Arguments) -> Iterator[Any]:
         name, schema = parameter.name, settled(self.root, parameter.schema)

@@ -1,10 +1,12 @@
-"""Make a plan's calls, and judge what was seen."""
+"""Make a plan's calls, judge what was seen, and hold the outcome."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from toolhone.checks.report import CheckReport
 from toolhone.checks.wording.phrases import word_set
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.findings import Finding
@@ -12,9 +14,9 @@ from toolhone.core.rule import load_rules
 from toolhone.core.tools import ToolResult, ToolSource, ToolSpec, compact_json
 from toolhone.core.words import words
 from toolhone.probe.answers import object_of
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 from toolhone.probe.known import Answers
-from toolhone.probe.plan import Call, Plan
+from toolhone.probe.plan import ProbeCall, ProbePlan
 
 RULES = "toolhone.probe.rules"
 MOST_WATCHED = 16  # reads that are repeated after other calls
@@ -28,19 +30,19 @@ _SELECTS = word_set(
 )
 
 
-class Run:
+class Prober:
     """One call at a time, so that whatever happens has one cause."""
 
     def __init__(self, source: ToolSource, timeout: float) -> None:
-        self.attempts: dict[ToolSpec, list[Attempt]] = {}
+        self.attempts: dict[ToolSpec, list[ProbeAttempt]] = {}
         self.stopped: ToolhoneError | None = None  # why the run could not go on
         self._source = source
         self._timeout = timeout
-        self._watched: list[Attempt] = []
+        self._watched: list[ProbeAttempt] = []
         self._restarted = False
         self._hangs: Counter[ToolSpec] = Counter()
 
-    async def follow(self, plan: Plan, on_progress: Callable[[int, int], None]) -> None:
+    async def follow(self, plan: ProbePlan, on_progress: Callable[[int, int], None]) -> None:
         try:
             await self._first_reads(plan)
             first = plan.first_reads()
@@ -51,6 +53,9 @@ class Run:
         except ToolhoneError as error:
             self.stopped = error
 
+    def calls(self) -> list[ProbeCall]:
+        return [a.call for made in self.attempts.values() for a in made if not a.changed_from]
+
     def findings(self) -> Iterator[Finding]:
         """One for each rule and tool: the most severe, with the parameters of them all."""
         for tool, attempts in self.attempts.items():
@@ -60,11 +65,11 @@ class Run:
                     alike = (f for f in found if f.severity is worst.severity)
                     yield replace(worst, parts=tuple({p: 0 for f in alike for p in f.parts}))
 
-    async def _first_reads(self, plan: Plan) -> None:
+    async def _first_reads(self, plan: ProbePlan) -> None:
         """Call each read once, and again with what the others returned, as a model would."""
         answers, tried = Answers(), set[tuple[str, str]]()
 
-        async def works(call: Call) -> bool:
+        async def works(call: ProbeCall) -> bool:
             key = (call.tool.name, compact_json(call.arguments))
             if key in tried or self._hangs[call.tool] >= MOST_HANGS:
                 return False
@@ -82,7 +87,7 @@ class Run:
                         del waiting[first]
                         break
 
-    async def _probe(self, call: Call) -> Attempt:
+    async def _probe(self, call: ProbeCall) -> ProbeAttempt:
         if self._restarted:  # that loses state, so the answers to compare with are taken anew
             stale, self._watched, self._restarted = self._watched, [], False
             for before in stale:
@@ -93,20 +98,22 @@ class Run:
             await self._watch(attempt)
         return attempt
 
-    async def _attempt(self, call: Call, *, keep: bool = True) -> Attempt:
+    async def _attempt(self, call: ProbeCall, *, keep: bool = True) -> ProbeAttempt:
         try:
             async with asyncio.timeout(self._timeout + 1):  # a connection has a clock of its own
-                attempt = Attempt(call, await self._source.call(call.tool.name, call.arguments))
+                attempt = ProbeAttempt(
+                    call, await self._source.call(call.tool.name, call.arguments)
+                )
         except ToolhoneError as error:
             if error.code in _NOT_THE_TOOLS:
                 raise
-            attempt = Attempt(call, ToolResult(), error)
+            attempt = ProbeAttempt(call, ToolResult(), error)
         except TimeoutError:
             late = ToolhoneError("SERVER_TIMEOUT", f"No answer in {self._timeout:g} s.", "")
-            attempt = Attempt(call, ToolResult(), late)
+            attempt = ProbeAttempt(call, ToolResult(), late)
         except Exception as error:  # a source in this process
             crash = ToolhoneError("SOURCE_FAILED", f"It raised {error!r}.", "")
-            attempt = Attempt(call, ToolResult(), crash)
+            attempt = ProbeAttempt(call, ToolResult(), crash)
         if keep or attempt.failure:
             self.attempts.setdefault(call.tool, []).append(attempt)
         if attempt.failure:
@@ -115,7 +122,7 @@ class Run:
             await self._source.list_tools()  # it restarts now, not on the next call's clock
         return attempt
 
-    async def _watch(self, first: Attempt) -> None:
+    async def _watch(self, first: ProbeAttempt) -> None:
         """Keep an eye on a read that gives the same answer twice."""
         tool = first.call.tool
         if (
@@ -130,7 +137,7 @@ class Run:
         ):
             self._watched.append(first)
 
-    async def _compare(self, between: Attempt) -> None:
+    async def _compare(self, between: ProbeAttempt) -> None:
         for before in [seen for seen in self._watched if seen.call.tool != between.call.tool]:
             if self._restarted:
                 return
@@ -154,3 +161,29 @@ def _is_unrelated(read: ToolSpec, other: ToolSpec) -> bool:
     apart = not object_of(read) & object_of(other)
     sets_one_thing = "set" in named and len(other.parameters()) == 1 and apart
     return other.effect == "read" or bool(named & _SELECTS) or sets_one_thing
+
+
+@dataclass(frozen=True)
+class ProbeReport:
+    checked: CheckReport
+    calls: Sequence[ProbeCall]  # those that were made; in a dry run, those that would be
+    skipped: Mapping[str, str]  # a tool's name, and why
+    never_succeeded: Mapping[str, str] = field(default_factory=dict)  # and its first answer
+    dry_run: bool = False
+
+    @property
+    def probed(self) -> list[str]:
+        return list(dict.fromkeys(call.tool.name for call in self.calls))
+
+    def to_json(self) -> dict[str, Any]:
+        return self.checked.to_json() | {
+            "dry_run": self.dry_run,
+            "skipped": [{"name": name, "reason": why} for name, why in self.skipped.items()],
+            "never_succeeded": [
+                {"name": name, "answer": answer} for name, answer in self.never_succeeded.items()
+            ],
+            "calls": [
+                {"tool": call.tool.name, "kind": call.kind, "arguments": call.arguments}
+                for call in self.calls
+            ],
+        }

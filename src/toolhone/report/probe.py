@@ -7,7 +7,7 @@ from pathlib import Path
 from toolhone.core.findings import Finding, Location, Severity
 from toolhone.core.text import listing, plural, shorten, show
 from toolhone.core.tools import compact_json
-from toolhone.probe.report import ProbeReport
+from toolhone.probe.run import ProbeReport
 from toolhone.report.findings import by_cause, finding_lines, tally
 from toolhone.report.terminal import one_line, paint, table, unused
 from toolhone.review.memory import FILE_NAME as REVIEW_FILE
@@ -39,16 +39,14 @@ def render(report: ProbeReport, source: Source, *, detailed: bool, colour: bool)
         if checked.suppressed:
             last += f"; {checked.suppressed:,} suppressed"
     blocks = [body, _not_covered(report, detailed)]
-    onward = map(one_line, [] if report.dry_run else _onward(report, source))
+    then = map(one_line, [] if report.dry_run else _next_lines(report, source))
     if not any(blocks):
-        return "\n".join([f"{scope}; {paint(last, 'green', colour)}", *onward])
+        return "\n".join([f"{scope}; {paint(last, 'green', colour)}", *then])
     lines = [line for block in blocks if block for line in (*block, "")]
-    return "\n".join(
-        [paint(scope, "bold", colour), "", *lines, last[0].upper() + last[1:], *onward]
-    )
+    return "\n".join([paint(scope, "bold", colour), "", *lines, last[0].upper() + last[1:], *then])
 
 
-def _onward(report: ProbeReport, source: Source) -> Iterator[str]:
+def _next_lines(report: ProbeReport, source: Source) -> Iterator[str]:
     if any(
         f.rule in _PROXY_FIXES and f.severity is not Severity.HINT for f in report.checked.findings
     ):

@@ -2,7 +2,7 @@ import pytest
 
 import toolhone
 from tests.support import invoke, invoke_json, tool
-from toolhone.checks.refusals import refusals
+from toolhone.checks.engine import refusals
 from toolhone.checks.targets import LIMITS
 from toolhone.core.tools import ToolSpec
 

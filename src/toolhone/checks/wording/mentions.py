@@ -19,7 +19,7 @@ _IDENTIFIER = re.compile(
 _SIGN = re.compile(r"""[_`'"]|[a-z][A-Z]|-[a-z]{1,20} tool""")  # far quicker to look for
 
 
-class Mention(NamedTuple):
+class NameMention(NamedTuple):
     name: str
     before: (
         str  # the word before it, in lower case, past any "the"; in a row, that before the first
@@ -28,7 +28,7 @@ class Mention(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def mentions(text: str) -> Sequence[Mention]:
+def mentions(text: str) -> Sequence[NameMention]:
     """Quoted words, words in snake_case or camelCase, and kebab-case before "tool"."""
     found, before, end = [], "", 0
     for match in _IDENTIFIER.finditer(text) if _SIGN.search(text) else ():
@@ -38,7 +38,7 @@ def mentions(text: str) -> Sequence[Mention]:
             before = last.lstrip("(") if last.isascii() else last[-2:]
         end = match.end()
         after = text[end : end + 40].lower().partition("\n")[0]
-        found.append(Mention(match[1] or match[2] or match[3], before, after.strip()))
+        found.append(NameMention(match[1] or match[2] or match[3], before, after.strip()))
     return found
 
 

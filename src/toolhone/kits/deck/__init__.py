@@ -14,14 +14,17 @@ from toolhone.core.tools import ToolResult
 from toolhone.kits.convert import Limit, Sources
 from toolhone.kits.convert.batch import MEGABYTES, SECONDS, Converter
 from toolhone.kits.convert.detect import Kind
-from toolhone.kits.deck.findings import RULES, failed, finding_lines, page_findings
 from toolhone.kits.deck.project import (
     MANIFEST,
     REPORT,
+    RULES,
     SPEC,
     VERSION,
     Deck,
     canvas_of,
+    failed,
+    finding_lines,
+    page_findings,
     read_versioned,
 )
 from toolhone.kits.results import success

@@ -4,11 +4,11 @@ from dataclasses import replace
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 
 @rule(Category.STATE, Severity.WARNING, step="name the target in an argument")
-def answer_changed(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def answer_changed(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """The same read answered differently after an unrelated call.
 
     It answered alike twice before that call and twice after it. So the answer depends on state

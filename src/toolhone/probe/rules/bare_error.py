@@ -4,11 +4,11 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 from toolhone.probe import answers
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 
 @rule(Category.ERRORS, Severity.WARNING, step="say what went wrong")
-def bare_error(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def bare_error(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """An error does not say what went wrong.
 
     It holds only a word such as "failed", a status code, or the value that was sent. A model can

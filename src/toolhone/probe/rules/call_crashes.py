@@ -4,11 +4,11 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import shorten
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 
 @rule(Category.ERRORS, Severity.ERROR, step="catch the failure")
-def call_crashes(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def call_crashes(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A call stopped the server.
 
     Every tool is then gone for the rest of the session, with all that the server held.

@@ -3,11 +3,11 @@ from collections.abc import Iterator, Sequence
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 
 @rule(Category.ERRORS, Severity.ERROR, step="answer in time")
-def call_hangs(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def call_hangs(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A call got no answer within the time-out.
 
     The agent stands still, and when its client gives up it cannot know what was done. A tool that

@@ -7,7 +7,7 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 from toolhone.probe import answers
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 from toolhone.probe.faults import role
 
 _GUIDANCE = Phrases(
@@ -32,7 +32,7 @@ _FINDER = re.compile(r"\b(?:\w{1,40}_)?(?:list|search|find|get)(?:[_-]|(?=[A-Z])
 
 
 @rule(Category.ERRORS, Severity.WARNING, step="add a next step to errors")
-def error_without_next_step(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def error_without_next_step(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """An error says what went wrong, but not what to do next.
 
     A model recovers in one call when it is told what is allowed, or which tool lists what exists.
@@ -60,7 +60,7 @@ def _advises(text: str, tool: ToolSpec) -> bool:
     return any(pattern.search(text) for pattern in (_GUIDANCE, _ORDER, _CHOICES, _FINDER))
 
 
-def _may_do(attempt: Attempt) -> bool:
+def _may_do(attempt: ProbeAttempt) -> bool:
     text, call = attempt.text, attempt.call
     if call.kind == "non-existent" and (
         role(call.parameter) or answers.says_nothing_was_there(text)

@@ -8,7 +8,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import words
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 _OPAQUE = re.compile(r"(?=.*\d)[0-9a-fA-F-]{24,}|(?=.*\d)(?=.*[A-Z])(?=.*[a-z])[A-Za-z0-9+/=]{20,}")
 _TECHNICAL = word_set("id ids uuid guid etag hash checksum mime mimetype href url uri rev px")
@@ -16,7 +16,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @rule(Category.RESULTS, Severity.WARNING, step="return readable fields")
-def low_signal_result(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def low_signal_result(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A result is mostly identifiers and technical fields.
 
     A model reasons about names and titles. It cannot tell records apart by UUID, and it miscopies

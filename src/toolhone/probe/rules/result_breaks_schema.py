@@ -5,12 +5,12 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.secrets import mask_secrets
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 from toolhone.probe.values import validator_of
 
 
 @rule(Category.SPEC, Severity.ERROR, step="match the output schema")
-def result_breaks_schema(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def result_breaks_schema(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A result breaks the tool's own `outputSchema`.
 
     MCP requires a success to conform. The official clients check it, and throw the result away.

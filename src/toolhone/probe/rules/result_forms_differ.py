@@ -8,7 +8,7 @@ from toolhone.core.secrets import mask_secrets
 from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import terms
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 _FEWEST_LOST = 8  # words; fewer may be only a sentence around the same values
 _MOST_READ = 50_000
@@ -16,7 +16,7 @@ _ENCODED = re.compile(r"(?:data:\S{1,80},)?[\w+/=]{80,}")
 
 
 @rule(Category.RESULTS, Severity.WARNING, step="say the same in both forms")
-def result_forms_differ(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def result_forms_differ(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A result's text and its `structuredContent` say different things.
 
     Clients give the model one or the other. Claude Code shows only `structuredContent` where there
@@ -34,7 +34,7 @@ def result_forms_differ(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator
             yield attempt.problem(f"{difference}: {attempt.quote(80)} beside {shown}.")
 
 
-def _difference(attempt: Attempt, leaves: list[tuple[str, Any]]) -> str:
+def _difference(attempt: ProbeAttempt, leaves: list[tuple[str, Any]]) -> str:
     text = attempt.text
     if attempt.data is not attempt.result.data:  # JSON, whose escapes are not words
         text = " ".join(f"{key}: {value}" for key, value in _leaves(attempt.data))

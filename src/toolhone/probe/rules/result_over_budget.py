@@ -4,13 +4,13 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tokens import count_tokens
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 BUDGET = 25_000
 
 
 @rule(Category.RESULTS, Severity.WARNING, step="cut or page the result")
-def result_over_budget(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def result_over_budget(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A result is over 25,000 tokens.
 
     Clients refuse or cut such a result where they please, and one that gets through crowds out

@@ -3,11 +3,11 @@ from collections.abc import Iterator, Sequence
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="validate the arguments")
-def schema_not_enforced(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def schema_not_enforced(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A call that breaks the input schema was accepted.
 
     Models do send such calls. One that is accepted gives a plausible answer to a question that

@@ -7,7 +7,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import terms
 from toolhone.probe import answers
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 from toolhone.probe.faults import role
 
 _MAKES = word_set("create add insert write save put set upload copy send post 创建 新建 添加 上传")
@@ -19,7 +19,7 @@ _NO_EFFECT = Phrases(
 
 
 @rule(Category.ERRORS, Severity.WARNING, step="fail when the target is missing")
-def success_on_missing(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def success_on_missing(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A call on something that does not exist was reported as a success.
 
     A model that mistypes or invents an identifier is told that all went well. It then tells the
@@ -33,7 +33,7 @@ def success_on_missing(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[
             yield attempt.problem(f"it reported success and answered {answer}.", level)
 
 
-def _level(attempt: Attempt) -> Severity | None:
+def _level(attempt: ProbeAttempt) -> Severity | None:
     call, verb = attempt.call, verb_of(attempt.call.tool)
     admits = answers.says_nothing_was_there(attempt.text) or _NO_EFFECT.search(attempt.text)
     if admits or answers.is_question(call):
@@ -49,7 +49,7 @@ def _level(attempt: Attempt) -> Severity | None:
     return _level_of_read(attempt, verb, is_key)
 
 
-def _level_of_read(attempt: Attempt, verb: str, is_key: bool) -> Severity | None:
+def _level_of_read(attempt: ProbeAttempt, verb: str, is_key: bool) -> Severity | None:
     """An empty list is a fair answer to a search, a filter or a batch."""
     call = attempt.call
     one = not isinstance(call.arguments[call.parameter], list)

@@ -4,11 +4,11 @@ from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 from toolhone.probe import answers
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 
 @rule(Category.ERRORS, Severity.WARNING, step="catch the exception")
-def traceback_error(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def traceback_error(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """An error is a stack trace or a raw exception.
 
     It tells of the server's code, not of the call. It costs tokens, shows paths and versions, and

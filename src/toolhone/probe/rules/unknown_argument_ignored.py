@@ -3,11 +3,11 @@ from collections.abc import Iterator, Sequence
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
-from toolhone.probe.attempt import Attempt
+from toolhone.probe.attempt import ProbeAttempt
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="refuse unknown arguments")
-def unknown_argument_ignored(tool: ToolSpec, attempts: Sequence[Attempt]) -> Iterator[Problem]:
+def unknown_argument_ignored(tool: ToolSpec, attempts: Sequence[ProbeAttempt]) -> Iterator[Problem]:
     """A misspelt argument was dropped in silence.
 
     A model that gets a filter's name wrong is given everything, and takes it for the filtered

@@ -80,6 +80,16 @@ def _codes(field: Field) -> list[int]:
     return codes if field.schema.get("default") in (None, *codes) else []
 
 
+def _quotes_others(about: str, values: list[str]) -> bool:
+    in_quotes = re.findall(r'"([^"\n]{1,40})"', about)
+    if {*values} < {*in_quotes} and len(in_quotes) >= 2 * len(values):
+        return True  # these are a few of the values that it names
+    if any(f"{quote}{value}" in about for value in values for quote in "`'\""):
+        return False
+    # The words in quotes are the values, and these only describe them.
+    return len(re.findall(r"""(?<!\w)[`'"]([\w-]{1,40})[`'"]""", about)) > 1
+
+
 def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
     if not _takes_any_string(field):
         return []
@@ -92,17 +102,12 @@ def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
     )
     if values and default == "":
         values = ["", *values]
-    in_quotes = re.findall(r'"([^"\n]{1,40})"', field.about)
     if isinstance(default, str) and default not in values:
         return []  # the list is not whole
-    if {*values} < {*in_quotes} and len(in_quotes) >= 2 * len(values):
-        return []  # these are a few of the values that it names
     if field.head in _PLACES or field.name.lower() in map(str.lower, values):
         return []  # "State or province" names the value, and a path's list is of its endings
-    if not any(f"{quote}{value}" in field.about for value in values for quote in "`'\""):
-        quotes = re.findall(r"""(?<!\w)[`'"]([\w-]{1,40})[`'"]""", field.about)
-        if len(quotes) > 1:
-            return []  # the words in quotes are the values, and these only describe them
+    if _quotes_others(field.about, values):
+        return []
     names_others = read.names.issuperset(values) or not corpus.tool_names.isdisjoint(values)
     # The gloss of a choice may name the parameters that go with it.
     values = [value for value in values if "_" not in value or value not in read.names]

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.overlap import Job, rivals
+from toolhone.checks.overlap import Job, confusable_pairs
 from toolhone.checks.wording.reading import name_words, quoted
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -23,7 +23,7 @@ def contained_tool(corpus: Corpus) -> Iterator[Problem]:
     Fix: Remove the narrower tool, or say in its description when to prefer it, naming the other.
     """
     held: dict[Job, list[str]] = {}
-    for pair in corpus.derive(rivals):
+    for pair in corpus.derive(confusable_pairs):
         narrow, wide = sorted(pair, key=lambda job: len(job.takes))
         # `set_task_title` names the parameter that makes it narrow.
         extra = narrow.nouns - wide.nouns

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.mentions import Mention, known_names, mentions, respelt
+from toolhone.checks.wording.mentions import NameMention, known_names, mentions, respelt
 from toolhone.checks.wording.phrases import word_set
 from toolhone.checks.wording.reading import ENTRY, Reading, fold, quoted, reading
 from toolhone.core.documents import Pointer
@@ -110,7 +110,7 @@ def _listed(read: Reading) -> Iterator[str]:
             is_listing = False
 
 
-def _is_parameter(mention: Mention, read: Reading, corpus: Corpus) -> bool:
+def _is_parameter(mention: NameMention, read: Reading, corpus: Corpus) -> bool:
     name = mention.name
     if name in read.names or not name[0].islower():
         return False

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.mentions import Mention, known_names, mentions, respelt
+from toolhone.checks.wording.mentions import NameMention, known_names, mentions, respelt
 from toolhone.checks.wording.phrases import word_set
 from toolhone.checks.wording.reading import fold, name_words, quoted, reading
 from toolhone.core.documents import Pointer
@@ -57,7 +57,7 @@ def _check(subject: Subject, texts: list[tuple[Pointer, str]], corpus: Corpus) -
     )
 
 
-def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
+def _is_dead(mention: NameMention, own: str, corpus: Corpus) -> bool:
     name = mention.name
     if mention.before == "no" or not _may_be_tool(name):
         return False
@@ -70,7 +70,7 @@ def _is_dead(mention: Mention, own: str, corpus: Corpus) -> bool:
     return name not in corpus.derive(_endings) and _reads_as_tool(mention, corpus)
 
 
-def _reads_as_tool(mention: Mention, corpus: Corpus) -> bool:
+def _reads_as_tool(mention: NameMention, corpus: Corpus) -> bool:
     name, parts = mention.name, name_words(mention.name)
     is_called_first = mention.before == "call" and mention.after.startswith("first")
     if is_called_first or re.match(r"tool\b|工具|函数|函數", mention.after):

@@ -4,13 +4,12 @@ from operator import getitem
 from typing import Any
 
 from toolhone.checks.places import schema_path, schema_place
-from toolhone.core.dialects import dialect_of, schema_violations
 from toolhone.core.documents import Pointer
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import nearest, show
 from toolhone.core.tools import ToolSpec
-from toolhone.core.validation import Violation, dotted
+from toolhone.core.validation import Violation, dialect_of, dotted, schema_violations
 
 _TYPES = ("string", "integer", "number", "boolean", "object", "array", "null")
 _FROM_LANGUAGES = {

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.overlap import Job, rivals
+from toolhone.checks.overlap import Job, confusable_pairs
 from toolhone.checks.wording.phrases import Phrases
 from toolhone.checks.wording.reading import quoted
 from toolhone.core.findings import Basis, Category, Severity
@@ -25,7 +25,7 @@ def no_usage_guidance(corpus: Corpus) -> Iterator[Problem]:
     Fix: Add a sentence on when to use this tool, and name the one to use otherwise.
     """
     close: dict[Job, list[str]] = {}
-    for pair in corpus.derive(rivals):
+    for pair in corpus.derive(confusable_pairs):
         short, long = sorted(pair, key=lambda job: len(job.nouns))
         # The longer name says what sets it apart. The shorter one does not.
         if short.nouns < long.nouns and short.likeness(long) >= 0.7 and short.takes == long.takes:

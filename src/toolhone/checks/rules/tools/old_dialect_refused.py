@@ -2,11 +2,10 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.targets import refusers
-from toolhone.core.dialects import LATEST, dialect_of, schema_violations
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
-from toolhone.core.validation import dotted
+from toolhone.core.validation import LATEST, dialect_of, dotted, schema_violations
 
 
 @rule(Category.PORTABILITY, Severity.WARNING)

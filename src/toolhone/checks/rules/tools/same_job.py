@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.overlap import Job, jobs, rivals, seem_the_same
+from toolhone.checks.overlap import Job, confusable_pairs, jobs, seem_the_same
 from toolhone.checks.wording.reading import quoted
 from toolhone.core.findings import Basis, Category, Severity
 from toolhone.core.rule import Problem, rule
@@ -32,7 +32,7 @@ def same_job(corpus: Corpus) -> Iterator[Problem]:
             told.update(group)
             yield _problem(group, "have the same description and parameters.", Basis.FACT)
     alike: dict[Job, list[Job]] = {}
-    for first, other in corpus.derive(rivals):
+    for first, other in corpus.derive(confusable_pairs):
         if (
             other not in told
             and (first in alike or first not in told)

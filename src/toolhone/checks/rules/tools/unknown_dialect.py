@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from toolhone.core.dialects import dialect_of
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import show
 from toolhone.core.tools import ToolSpec
+from toolhone.core.validation import dialect_of
 
 
 @rule(Category.SPEC, Severity.WARNING)
