@@ -14,7 +14,7 @@ from toolhone.core.findings import Basis
 from toolhone.core.skills import read_skill
 from toolhone.core.tools import ToolSpec
 from toolhone.edit.changes import changes_of, combined
-from toolhone.edit.plan import EditPlan
+from toolhone.edit.plan import Plan
 from toolhone.edit.policy import screen
 from toolhone.edit.skills import plan_skill, skill_changes
 
@@ -256,7 +256,7 @@ def test_a_skills_frontmatter_and_links_change_and_nothing_else(tmp_path, about)
     path = tmp_path / "SKILL.md"
     head = f"---\nname: tea  # short\ndescription: {about}\nhint: [a]\nold: 1\n---\n"
     path.write_bytes(f"{head}See [it](a.md).\n[it](a.md)\n".replace("\n", "\r\n").encode())
-    skill, plan = read_skill(path), EditPlan()
+    skill, plan = read_skill(path), Plan()
     link = {"file": "SKILL.md", "old": "(a.md)", "new": "(b.md)", "line": head.count("\n") + 2}
     edit = {
         "frontmatter": {"description": ODD, "hint": "[a]", "old": None, "name": "pot", "new": "x"},

@@ -43,7 +43,7 @@ def failed(text):
 
 async def found(*pairs, checks=True, timeout=5, ignore=("hint unknown-argument-ignored",)):
     source = Source(*pairs, checks=checks)
-    run = running.Run(source, timeout)
+    run = running.Prober(source, timeout)
     await run.follow(plan(await source.list_tools(), ["*"], Samples()), lambda *_: None)
     seen = [f"{finding.severity} {finding.rule}" for finding in run.findings()]
     return [each for each in seen if each not in ignore]
@@ -275,7 +275,7 @@ async def test_a_source_in_this_process_may_hang_or_raise():
 async def test_a_toolsets_unhandled_exception_is_found():
     tools = Toolset("sums")
     tools.tool(lambda: 1 / 0, name="average", description="Get the average.", effect="read")
-    run = running.Run(tools, 5)
+    run = running.Prober(tools, 5)
     await run.follow(plan(await tools.list_tools(), [], Samples()), lambda *_: None)
     assert [finding.rule for finding in run.findings()] == ["traceback-error"]
 

@@ -25,8 +25,8 @@ from toolhone.core.validation import Validator
 from toolhone.edit.changes import OVERLAY, Change, changes_of, combined
 from toolhone.edit.checkout import DATA, Checkout
 from toolhone.edit.code import File
-from toolhone.edit.plan import EditPlan, plan_checkout, plan_file
-from toolhone.edit.policy import ChangeOutcome, Repairs, Status, screen
+from toolhone.edit.plan import Plan, plan_checkout, plan_file
+from toolhone.edit.policy import Outcome, Repairs, Status, screen
 from toolhone.edit.proof import Target, make_executable, write_proven, writing
 from toolhone.edit.skills import plan_skill, skill_changes
 from toolhone.edit.typescript import Json
@@ -147,11 +147,9 @@ def _fits(found: Finding, tool: ToolSpec) -> bool:
 
 
 def _file_target(path: Path, tools: Sequence[ToolSpec]) -> Target:
-    def plan(changes: Sequence[Change]) -> EditPlan:
+    def plan(changes: Sequence[Change]) -> Plan:
         if not os.path.isfile(path) or not tools[0].origin.line:  # noqa: PTH113
-            return EditPlan(
-                left=dict.fromkeys(changes, "only a server or a file of tools is edited")
-            )
+            return Plan(left=dict.fromkeys(changes, "only a server or a file of tools is edited"))
         file = File(path.resolve(), read_bytes(path), DATA.get(path.suffix.lower(), Json))
         return plan_file(file, tools, changes)
 
@@ -193,8 +191,8 @@ def _fix_skills(report: CheckReport, options: FixOptions, repairs: Repairs) -> N
                 skills |= {change: skill for change in own if change.at not in taken}
                 places |= dict.fromkeys(own, found.location)
 
-    def planned(changes: Sequence[Change]) -> EditPlan:
-        plan = EditPlan()
+    def planned(changes: Sequence[Change]) -> Plan:
+        plan = Plan()
         for skill in dict.fromkeys(map(skills.__getitem__, changes)):
             plan_skill(skill, [change for change in changes if skills[change] is skill], plan)
         return plan
@@ -213,11 +211,11 @@ def _is_in(found: Finding, skill: Skill) -> bool:
 
 
 def _approved(
-    planned: Callable[[Sequence[Change]], EditPlan],
+    planned: Callable[[Sequence[Change]], Plan],
     changes: Sequence[Change],
     options: FixOptions,
     refused: dict[Change, tuple[Status, str]],
-) -> EditPlan:
+) -> Plan:
     """Nobody is asked about a change that could not be made anyway."""
     plan = planned(changes)
     unseen = [c for c in plan.made if options.apply and c.by_model and not options.approve(c)]
@@ -227,7 +225,7 @@ def _approved(
 
 
 def _report(
-    plan: EditPlan,
+    plan: Plan,
     refused: dict[Change, tuple[Status, str]],
     place: Callable[[Change], Location],
     repairs: Repairs,
@@ -235,7 +233,7 @@ def _report(
     made = (Status.WRITTEN if repairs.applied else Status.READY, "")
     verdicts = dict.fromkeys(plan.made, made)
     verdicts |= {change: (Status.LEFT, why) for change, why in plan.left.items()} | refused
-    repairs.outcomes += [ChangeOutcome(c, *verdict, place(c)) for c, verdict in verdicts.items()]
+    repairs.outcomes += [Outcome(c, *verdict, place(c)) for c, verdict in verdicts.items()]
     repairs.patch += plan.patch()
 
 

@@ -18,7 +18,7 @@ from toolhone.edit.write import ways
 
 
 @dataclass
-class EditPlan:
+class Plan:
     files: dict[Path, tuple[File, File]] = field(default_factory=dict)  # before and after
     made: list[Change] = field(default_factory=list)
     left: dict[Change, str] = field(default_factory=dict)  # with the reason
@@ -42,9 +42,7 @@ class EditPlan:
         return text
 
 
-def plan_checkout(
-    checkout: Checkout, tools: Sequence[ToolSpec], changes: Sequence[Change]
-) -> EditPlan:
+def plan_checkout(checkout: Checkout, tools: Sequence[ToolSpec], changes: Sequence[Change]) -> Plan:
     finder = Finder(checkout, tools)
 
     def find(wanted: Sequence[ToolSpec]) -> list[list[Definition]]:
@@ -58,7 +56,7 @@ def plan_checkout(
         checkout.files.update(before)
 
 
-def plan_file(file: File, tools: Sequence[ToolSpec], changes: Sequence[Change]) -> EditPlan:
+def plan_file(file: File, tools: Sequence[ToolSpec], changes: Sequence[Change]) -> Plan:
     """For definitions that are read from a file, and not from a server."""
     files = {file.path: file}
 
@@ -77,9 +75,9 @@ def _plan(
     find: Callable[[Sequence[ToolSpec]], list[list[Definition]]],
     tools: Sequence[ToolSpec],
     changes: Sequence[Change],
-) -> EditPlan:
+) -> Plan:
     """In rounds: what touches the same code as an earlier change waits for the next parse."""
-    plan, pending = EditPlan(), list(changes)
+    plan, pending = Plan(), list(changes)
     current = {tool.name: tool for tool in tools}
     wanted = {(change.subject, change.parameter, change.at): change for change in changes}
     while pending:

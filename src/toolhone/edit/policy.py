@@ -26,7 +26,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class ChangeOutcome:
+class Outcome:
     change: Change
     status: Status
     reason: str
@@ -52,7 +52,7 @@ class ChangeOutcome:
 class Repairs:
     applied: bool
     notes: list[str]
-    outcomes: list[ChangeOutcome] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
     patch: str = ""
 
     @property

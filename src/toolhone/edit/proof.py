@@ -15,7 +15,7 @@ from toolhone.core.tools import ToolSpec
 from toolhone.edit.changes import ABSENT, Change, applied, surprises
 from toolhone.edit.code import File
 from toolhone.edit.locate import shown
-from toolhone.edit.plan import EditPlan
+from toolhone.edit.plan import Plan
 
 _ATTEMPTS = 4
 _SAME = (
@@ -30,12 +30,12 @@ class Target:
     """Tools whose source can be changed, and listed again."""
 
     tools: Sequence[ToolSpec]
-    plan: Callable[[Sequence[Change]], EditPlan]
+    plan: Callable[[Sequence[Change]], Plan]
     listed: Callable[[], Sequence[ToolSpec]]  # builds first, where there is a build
     rebuild: Callable[[], None] = lambda: None
 
 
-def write_proven(target: Target, plan: EditPlan) -> tuple[EditPlan, dict[Change, str]]:
+def write_proven(target: Target, plan: Plan) -> tuple[Plan, dict[Change, str]]:
     """What stays written, and why each other change was undone."""
     undone: dict[Change, str] = {}
     left = plan.left
@@ -58,7 +58,7 @@ def write_proven(target: Target, plan: EditPlan) -> tuple[EditPlan, dict[Change,
     if undone:
         with suppress(ToolhoneError):
             target.rebuild()  # so that no built copy keeps what was undone
-    return EditPlan(left=left), undone
+    return Plan(left=left), undone
 
 
 def _unsteady(target: Target) -> set[_Place]:
@@ -71,9 +71,7 @@ def _unsteady(target: Target) -> set[_Place]:
     }
 
 
-def _failures(
-    target: Target, plan: EditPlan, unsteady: set[_Place]
-) -> tuple[dict[Change, str], bool]:
+def _failures(target: Target, plan: Plan, unsteady: set[_Place]) -> tuple[dict[Change, str], bool]:
     """The changes to blame, and whether anything changed that was not meant to."""
     changes = plan.made
     try:
@@ -108,7 +106,7 @@ def _suspects(changes: Sequence[Change], tool: str, path: str, got: object) -> S
 
 
 @contextmanager
-def writing(plan: EditPlan) -> Iterator[None]:
+def writing(plan: Plan) -> Iterator[None]:
     """Write the files, and restore them if the block fails or is interrupted."""
     for before, _ in plan.files.values():
         if read_bytes(before.path) != before.saved:
@@ -131,7 +129,7 @@ def make_executable(path: Path) -> None:
         raise unwritable(path, error) from None
 
 
-def restore(plan: EditPlan) -> None:
+def restore(plan: Plan) -> None:
     """A file that someone else has saved since is theirs."""
     theirs = []
     for before, after in plan.files.values():

@@ -12,7 +12,7 @@ from toolhone.core.skills import Skill, parse_skill
 from toolhone.core.validation import Validator
 from toolhone.edit.changes import ABSENT, Change
 from toolhone.edit.code import CannotEditError, File, Splice
-from toolhone.edit.plan import EditPlan
+from toolhone.edit.plan import Plan
 from toolhone.edit.yaml import Yaml
 
 _TEXT = {"type": "string"}
@@ -52,7 +52,7 @@ def skill_changes(skill: Skill, edit: Edit, cause: str, by_model: bool) -> list[
     return changes
 
 
-def plan_skill(skill: Skill, changes: Sequence[Change], plan: EditPlan) -> None:
+def plan_skill(skill: Skill, changes: Sequence[Change], plan: Plan) -> None:
     """Text goes first and from the end, while its line numbers are true."""
     texts = [change for change in changes if change.at[0] == "text"]
     texts.sort(key=lambda change: -int(change.at[2]))
@@ -66,7 +66,7 @@ def plan_skill(skill: Skill, changes: Sequence[Change], plan: EditPlan) -> None:
             plan.left[change] = error.message.rstrip(".")
 
 
-def _make(skill: Skill, change: Change, plan: EditPlan) -> None:
+def _make(skill: Skill, change: Change, plan: Plan) -> None:
     kind, name = change.at[0], str(change.at[1])
     path = (skill.path if kind == "frontmatter" else Path(skill.folder, name)).resolve()
     if path != skill.path.resolve() and not path.is_relative_to(skill.folder.resolve()):
