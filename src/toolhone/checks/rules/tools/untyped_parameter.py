@@ -7,7 +7,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 from toolhone.core.words import words
 
-_OPEN_BY_NATURE = ("items", "values", "params", "parameters", "args", "arguments")
+_OPEN_BY_NATURE = {"items", "values", "params", "parameters", "args", "arguments"}
 _TYPING = ("type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref", "properties", "not")
 
 
@@ -37,7 +37,7 @@ def untyped_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 def _is_untyped(field: Field) -> bool:
     if field.schema.get("items") == {}:
-        return not field.about or field.head not in _OPEN_BY_NATURE
+        return not field.about or _OPEN_BY_NATURE.isdisjoint([field.head, *words(field.plain)])
     return isinstance(field.written, dict) and field.schema.keys().isdisjoint(_TYPING)
 
 
