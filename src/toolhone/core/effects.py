@@ -59,12 +59,16 @@ def verbs_of(tool: ToolSpec) -> tuple[str, str]:
     return _verbs(tool.name[:200], tool.description[:400])
 
 
-@lru_cache(maxsize=50_000)
-def _verbs(name: str, description: str) -> tuple[str, str]:
+def _opening_verb(description: str) -> str:
     opening = _SENTENCE_END.split(_TAG.sub("", description), maxsplit=1)[0]
     first = next((word for word in words(opening) if not word.endswith("ly")), "")
     forms = (first, first.removesuffix("s"), first.removesuffix("es"), re.sub("ies$", "y", first))
-    described = next((form for form in forms if form in _EFFECT_OF), "") or _chinese_verb(first)
+    return next((form for form in forms if form in _EFFECT_OF), "") or _chinese_verb(first)
+
+
+@lru_cache(maxsize=50_000)
+def _verbs(name: str, description: str) -> tuple[str, str]:
+    described = _opening_verb(description)
     said = words(name)
     for verb, link, then in zip(said, said[1:], said[2:], strict=False):  # `get_or_create`
         joins_read = link in ("and", "or") and _EFFECT_OF.get(verb) == "read"

@@ -12,8 +12,8 @@ from toolhone.core.findings import Location
 from toolhone.scripts.modules import Modules
 from toolhone.scripts.python import (
     UNKNOWN,
-    Call,
     Function,
+    LibraryCall,
     Native,
     Object,
     Outside,
@@ -81,7 +81,7 @@ class _Heard:
         self.parsed: list[Parser] = []
         self.prompt: Location | None = None
         self.options: dict[ast.AST, list[Argument | None]] = {}  # of click's functions
-        click: dict[str, Callable[[Call], Any]] = {
+        click: dict[str, Callable[[LibraryCall], Any]] = {
             "command": lambda call: _decorator(lambda f: self.click_command(f, call, False), call),
             "group": lambda call: _decorator(lambda f: self.click_command(f, call, True), call),
             "option": lambda call: _Then(lambda f: self._add(f, _click_option(call))),
@@ -94,7 +94,7 @@ class _Heard:
             "IntRange": lambda call: _Range(call, "integer"),
             "FloatRange": lambda call: _Range(call, "number"),
         }
-        natives: dict[str, Callable[[Call], Any]] = {
+        natives: dict[str, Callable[[LibraryCall], Any]] = {
             **{f"{lib}.{name}": f for name, f in click.items() for lib in ("click", "rich_click")},
             **dict.fromkeys(_PROMPTS, self._ask),
             "argparse.ArgumentParser": lambda call: _Argparse(self, call),
@@ -105,13 +105,13 @@ class _Heard:
         }
         self.reader = Reader(modules, folders, natives)
 
-    def parse(self, parser: Parser, call: Call) -> Any:
+    def parse(self, parser: Parser, call: LibraryCall) -> Any:
         if parser not in self.parsed:
             self.parsed.append(parser)
         self.reader.is_satisfied |= not (call.depth or parser.has_unread_arguments)
         return UNKNOWN
 
-    def click_command(self, function: Any, call: Call, is_group: bool) -> Any:
+    def click_command(self, function: Any, call: LibraryCall, is_group: bool) -> Any:
         if not isinstance(function, Function):
             return UNKNOWN
         parser = _click_parser(function, call)
@@ -143,12 +143,12 @@ class _Heard:
             function.parser.arguments.append(argument)
         return function
 
-    def _ask(self, call: Call) -> Any:
+    def _ask(self, call: LibraryCall) -> Any:
         if call.args and not (self.prompt or call.depth or self.reader.may_have_left):
             self.prompt = call.at
         return UNKNOWN
 
-    def _run_typer(self, call: Call) -> Any:
+    def _run_typer(self, call: LibraryCall) -> Any:
         if call.args and isinstance(call.args[0], Function):
             self.parse(_typer_command(self.reader, call.args[0], replace(call, args=[])), call)
 
@@ -159,11 +159,11 @@ class _Then(Native):
 
     apply: Callable[[Any], Any]
 
-    def call(self, method: str, call: Call) -> Any:
+    def call(self, method: str, call: LibraryCall) -> Any:
         return self.apply(call.args[0]) if call.args else UNKNOWN
 
 
-def _decorator(apply: Callable[[Any], Any], call: Call) -> Any:
+def _decorator(apply: Callable[[Any], Any], call: LibraryCall) -> Any:
     """One that may also be used with no parentheses."""
     return apply(call.args[0]) if call.args and isinstance(call.args[0], Function) else _Then(apply)
 
@@ -172,13 +172,13 @@ def _decorator(apply: Callable[[Any], Any], call: Call) -> Any:
 class _Declared(Native):
     """A `click.Choice`, a `typer.Option` or a `typer.Argument`."""
 
-    declaration: Call
+    declaration: LibraryCall
     is_option: bool = False
 
 
 @dataclass
 class _Range(Native):
-    declaration: Call
+    declaration: LibraryCall
     kind: Kind
 
     @property
@@ -198,7 +198,7 @@ class _Range(Native):
 class _Argparse(Native):
     """A parser, one of its groups, or its set of subcommands."""
 
-    def __init__(self, heard: _Heard, call: Call, parser: Parser | None = None) -> None:
+    def __init__(self, heard: _Heard, call: LibraryCall, parser: Parser | None = None) -> None:
         self._heard, self._depth = heard, call.depth
         self._group: list[Argument] = []
         self.parser = parser or _new_parser(call)
@@ -214,7 +214,7 @@ class _Argparse(Native):
     def escape(self) -> None:
         self.parser.has_unread_arguments = self.parser.has_unread_subcommands = True
 
-    def call(self, method: str, call: Call) -> Any:
+    def call(self, method: str, call: LibraryCall) -> Any:
         parser = self.parser
         if method == "add_argument":
             self._add(call)
@@ -238,7 +238,7 @@ class _Argparse(Native):
             self._heard.parse(parser, call)
         return UNKNOWN
 
-    def _add(self, call: Call) -> None:
+    def _add(self, call: LibraryCall) -> None:
         if argument := _argparse_argument(call):
             argument.required &= call.depth <= self._depth
             self.parser.arguments.append(argument)
@@ -246,7 +246,7 @@ class _Argparse(Native):
         else:
             self.parser.has_unread_arguments = True
 
-    def _add_parser(self, call: Call) -> "_Argparse":
+    def _add_parser(self, call: LibraryCall) -> "_Argparse":
         child = _Argparse(self._heard, call)
         name, aliases = [*call.args, call.kwargs.get("name")][0], call.kwargs.get("aliases", [])
         if type(name) is str:
@@ -256,7 +256,7 @@ class _Argparse(Native):
         return child
 
 
-def _new_parser(call: Call) -> Parser:
+def _new_parser(call: LibraryCall) -> Parser:
     named = call.kwargs
     return Parser(
         call.at,
@@ -267,7 +267,7 @@ def _new_parser(call: Call) -> Parser:
     )
 
 
-def _argparse_argument(call: Call) -> Argument | None:
+def _argparse_argument(call: LibraryCall) -> Argument | None:
     named, action = call.kwargs, call.kwargs.get("action", "store")
     nargs = _constant(named.get("nargs"))
     if not (call.is_whole and _are_names(call.args) and (counts := _counts(nargs))):
@@ -315,7 +315,7 @@ class _Click(Native):
     def escape(self) -> None:
         self.parser.has_unread_subcommands = True
 
-    def call(self, method: str, call: Call) -> Any:
+    def call(self, method: str, call: LibraryCall) -> Any:
         if method in ("command", "group"):
             make = self.heard.click_command
             return _decorator(lambda f: self._adopt(make(f, call, method == "group"), None), call)
@@ -335,7 +335,7 @@ class _Click(Native):
         return child
 
 
-def _click_parser(function: Function, call: Call) -> Parser:
+def _click_parser(function: Function, call: LibraryCall) -> Parser:
     settings = call.kwargs.get("context_settings", {})
     loosens = {"ignore_unknown_options", "allow_extra_args", "token_normalize_func"}
     return Parser(
@@ -346,7 +346,7 @@ def _click_parser(function: Function, call: Call) -> Parser:
     )
 
 
-def _names(function: Function, call: Call) -> list[str]:
+def _names(function: Function, call: LibraryCall) -> list[str]:
     given = next((each for each in call.args if each is not function), call.kwargs.get("name"))
     if given is not None:
         return [given]
@@ -354,7 +354,7 @@ def _names(function: Function, call: Call) -> list[str]:
     return [re.sub("-(?:command|cmd|group|grp)$", "", name), name]  # click 8.2 drops the ending
 
 
-def _click_option(call: Call) -> Argument | None:
+def _click_option(call: LibraryCall) -> Argument | None:
     named = call.kwargs
     if not (call.is_whole and _are_names(call.args) and (counts := _counts(named.get("nargs")))):
         return None
@@ -379,7 +379,7 @@ def _click_option(call: Call) -> Argument | None:
     return argument
 
 
-def _click_argument(call: Call) -> Argument | None:
+def _click_argument(call: LibraryCall) -> Argument | None:
     named = call.kwargs
     if not (call.is_whole and _are_names(call.args) and (counts := _counts(named.get("nargs")))):
         return None
@@ -390,7 +390,7 @@ def _click_argument(call: Call) -> Argument | None:
     return argument
 
 
-def _click_typed(name: str, flags: tuple[str, ...], call: Call) -> Argument:
+def _click_typed(name: str, flags: tuple[str, ...], call: LibraryCall) -> Argument:
     argument, kind = _described(name, flags, call), call.kwargs.get("type")
     if isinstance(kind, _Declared):
         choice = kind.declaration
@@ -403,15 +403,15 @@ def _click_typed(name: str, flags: tuple[str, ...], call: Call) -> Argument:
     return argument
 
 
-def _version(call: Call) -> Argument:
+def _version(call: LibraryCall) -> Argument:
     return _preset(replace(call, args=call.args[1:]), "--version")
 
 
-def _yes(call: Call) -> Argument:
+def _yes(call: LibraryCall) -> Argument:
     return replace(_preset(call, "--yes"), ends=False, help="Go on without asking.")
 
 
-def _preset(call: Call, flag: str) -> Argument:
+def _preset(call: LibraryCall, flag: str) -> Argument:
     """A switch that the library provides."""
     flags = tuple(each for each in call.args if type(each) is str) or (flag,)
     return _as_switch(Argument(_name(flags), call.at, flags, ends=True), "boolean")
@@ -423,7 +423,7 @@ def _preset(call: Call, flag: str) -> Argument:
 @dataclass
 class _Typer(Native):
     heard: _Heard
-    made: Call
+    made: LibraryCall
     callback: Parser | None = None
     children: dict[str, "Parser | _Typer"] = field(default_factory=dict)
     merged: list["_Typer"] = field(default_factory=list)  # added with no name
@@ -432,7 +432,7 @@ class _Typer(Native):
     def escape(self) -> None:
         self.is_whole = False
 
-    def call(self, method: str, call: Call) -> Any:
+    def call(self, method: str, call: LibraryCall) -> Any:
         if method in ("command", "callback"):
             return _Then(lambda function: self._add(function, call, method))
         if method == "add_typer":
@@ -455,7 +455,7 @@ class _Typer(Native):
             self.heard.parse(parser, call)
         return UNKNOWN
 
-    def _add(self, function: Any, call: Call, method: str) -> Any:
+    def _add(self, function: Any, call: LibraryCall, method: str) -> Any:
         if not isinstance(function, Function):
             return self.escape()
         parser = _typer_command(self.heard.reader, function, call)
@@ -487,7 +487,7 @@ class _Typer(Native):
         return parser
 
 
-def _typer_command(reader: Reader, function: Function, call: Call) -> Parser:
+def _typer_command(reader: Reader, function: Function, call: LibraryCall) -> Parser:
     parser = _click_parser(function, call)
     for parameter, default_node in parameters(function):
         hints = _hints(reader, parameter.annotation, function)
@@ -522,20 +522,22 @@ def _typer_argument(name: str, hints: list[Any], default: Any, at: Location) -> 
     named |= (
         {"required": "default_factory" not in named} if default is ... else {"default": default}
     )
-    named |= _typer_type(hints, Call([], dict(named), at, 0))
+    named |= _typer_type(hints, LibraryCall([], dict(named), at, 0))
     types = {_dotted(each).rpartition(".")[2].lower() for each in hints}
     if UNKNOWN in hints or "tuple" in types:
         return None
     if not (declared.is_option if declared else default is not ...):
-        return _click_argument(Call([name], named | {"nargs": -1 if "list" in types else 1}, at, 0))
+        return _click_argument(
+            LibraryCall([name], named | {"nargs": -1 if "list" in types else 1}, at, 0)
+        )
     flag = name.replace("_", "-")
     is_switch = "bool" in types or (not hints and isinstance(default, bool))
     flags = flags or [f"--{flag}/--no-{flag}" if is_switch else f"--{flag}"]
     named |= {"is_flag": is_switch or None, "multiple": "list" in types}
-    return _click_option(Call([*flags, name], named, at, 0))
+    return _click_option(LibraryCall([*flags, name], named, at, 0))
 
 
-def _typer_type(hints: list[Any], declared: Call) -> dict[str, Any]:
+def _typer_type(hints: list[Any], declared: LibraryCall) -> dict[str, Any]:
     enums = (each.members for each in hints if isinstance(each, Object) and each.members)
     literals = list(filter(is_scalar, hints)) if "typing.Literal" in map(_dotted, hints) else []
     if choices := next(enums, literals):
@@ -547,7 +549,7 @@ def _typer_type(hints: list[Any], declared: Call) -> dict[str, Any]:
 # What they share
 
 
-def _described(name: str, flags: tuple[str, ...], call: Call) -> Argument:
+def _described(name: str, flags: tuple[str, ...], call: LibraryCall) -> Argument:
     named = call.kwargs
     default = _scalar(named.get("default"))
     help = _text(named.get("help")).replace(

@@ -42,7 +42,7 @@ class Vague(str):
 
 
 @dataclass
-class Call:
+class LibraryCall:
     args: list[Any]
     kwargs: dict[str, Any]
     at: Location
@@ -53,7 +53,7 @@ class Call:
 class Native:
     """An object of a library whose calls the reader wants to hear of."""
 
-    def call(self, method: str, call: Call) -> Any:
+    def call(self, method: str, call: LibraryCall) -> Any:
         """`method` is empty where the object itself is called."""
         return UNKNOWN
 
@@ -66,7 +66,7 @@ class _Method(Native):
     owner: Native
     name: str
 
-    def call(self, method: str, call: Call) -> Any:
+    def call(self, method: str, call: LibraryCall) -> Any:
         return UNKNOWN if method else self.owner.call(self.name, call)
 
 
@@ -133,7 +133,10 @@ class Reader:
     """Follows one script. `natives` are called in place of the library functions that they name."""
 
     def __init__(
-        self, modules: Modules, folders: list[Path], natives: Mapping[str, Callable[[Call], Any]]
+        self,
+        modules: Modules,
+        folders: list[Path],
+        natives: Mapping[str, Callable[[LibraryCall], Any]],
     ) -> None:
         self._modules, self._folders, self._natives = modules, folders, natives
         self._loaded: dict[Path, Object] = {}
@@ -150,7 +153,7 @@ class Reader:
         with suppress(RecursionError, TimeoutError):
             main = self._load(path, "__main__").attributes.get("main")
             if isinstance(main, Function) and main.node not in self._begun:  # as by `guard(main)`
-                self._invoke(main, Call([], {}, Location(str(path)), 0))
+                self._invoke(main, LibraryCall([], {}, Location(str(path)), 0))
             return self._modules.tree(path) is not None
         return False
 
@@ -262,7 +265,9 @@ class Reader:
         made: Any = Function(node, frame)
         for decorator in reversed(node.decorator_list):
             at = Location(str(frame.path), node.lineno)
-            wrapped = self._call(self.value(decorator, frame), Call([made], {}, at, self.depth))
+            wrapped = self._call(
+                self.value(decorator, frame), LibraryCall([made], {}, at, self.depth)
+            )
             made = wrapped if isinstance(wrapped, Native) else made
         frame.names[node.name] = made
 
@@ -441,7 +446,7 @@ class Reader:
             node.func.value if isinstance(node.func, ast.Attribute) else node.func, frame
         )
         at = Location(str(frame.path), node.lineno)
-        call = Call(self._spread(node.args, frame), {}, at, self.depth)
+        call = LibraryCall(self._spread(node.args, frame), {}, at, self.depth)
         for keyword in node.keywords:
             value = self.value(keyword.value, frame)
             named = {keyword.arg: value} if keyword.arg else value
@@ -455,7 +460,7 @@ class Reader:
             self.unknown_calls.add(method)
         return self._call(called, call)
 
-    def _call(self, called: Any, call: Call) -> Any:
+    def _call(self, called: Any, call: LibraryCall) -> Any:
         if isinstance(called, Native):
             return called.call("", call)
         if isinstance(called, Function) and called.node not in self._running:
@@ -472,7 +477,7 @@ class Reader:
                     each.escape()
         return UNKNOWN
 
-    def _instantiate(self, kind: Object, call: Call) -> Any:
+    def _instantiate(self, kind: Object, call: LibraryCall) -> Any:
         start = self._attribute(kind, "__init__")
         if base := next(filter(self._natives.__contains__, kind.outside_bases), None):
             made = self._natives[base](call)
@@ -484,7 +489,7 @@ class Reader:
             self._call(replace(start, bound=(instance,)), call)
         return instance
 
-    def _invoke(self, function: Function, call: Call) -> Any:
+    def _invoke(self, function: Function, call: LibraryCall) -> Any:
         if len(self._running) >= _MOST_CALLS:
             return self._call(UNKNOWN, call)
         signature, args = function.node.args, [*function.bound, *call.args]
@@ -527,7 +532,7 @@ def _joined(parts: list[Any]) -> str:
     return text if all(map(is_scalar, parts)) else Vague(text)
 
 
-def _builtin(name: str, call: Call) -> Any:
+def _builtin(name: str, call: LibraryCall) -> Any:
     args = [each.members if isinstance(each, Object) else each for each in call.args]
     if all(isinstance(each, _DATA) for each in args):
         with suppress(TypeError, ValueError, OverflowError):
@@ -535,7 +540,7 @@ def _builtin(name: str, call: Call) -> Any:
     return UNKNOWN
 
 
-def _method(owner: Any, name: str, call: Call) -> Any:
+def _method(owner: Any, name: str, call: LibraryCall) -> Any:
     if name in _METHODS.get(type(owner), ()):
         with suppress(TypeError, ValueError):
             found = getattr(owner, name)(*call.args)

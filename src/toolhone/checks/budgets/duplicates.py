@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from toolhone.checks.budgets.project import Project
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Text
+from toolhone.checks.skills.library import TextFile
 from toolhone.checks.skills.markdown import Block
 from toolhone.core.words import has_cjk
 
@@ -23,7 +23,7 @@ _WINDOW = 6  # a passage meets only so many others for each probe, which keeps t
 
 @dataclass(eq=False)
 class Passage:
-    text: Text
+    text: TextFile
     line: int
     content: str
     is_code: bool
@@ -61,7 +61,7 @@ def content_key(contents: Iterable[str]) -> str:
     return hashlib.sha256(joined.encode("utf-8", "replace")).hexdigest()[:10]
 
 
-def scope(corpus: Corpus) -> list[Text]:
+def scope(corpus: Corpus) -> list[TextFile]:
     """What this run read, and with a budget the whole of its corpus."""
     project = corpus.derive(Project)
     if "budget" not in corpus.config.data and not corpus.instructions:
@@ -119,9 +119,9 @@ def _is_near(a: Passage, b: Passage) -> bool:
     return 2 * common >= NEAR * len(a.pairs) * (1 + len(b.words) / len(a.words))
 
 
-def _without_mirrors(texts: list[Text]) -> Iterable[Text]:
+def _without_mirrors(texts: list[TextFile]) -> Iterable[TextFile]:
     """One skill installed for several hosts, or CLAUDE.md kept equal to AGENTS.md, is one file."""
-    distinct: dict[tuple[str, str], Text] = {}
+    distinct: dict[tuple[str, str], TextFile] = {}
     for text in texts:
         owner = text.skill.name if text.skill else ""
         is_instruction = not text.skill and text.given is not None
@@ -130,7 +130,7 @@ def _without_mirrors(texts: list[Text]) -> Iterable[Text]:
     return distinct.values()
 
 
-def _passages(text: Text) -> Iterator[Passage]:
+def _passages(text: TextFile) -> Iterator[Passage]:
     """Paragraphs, code blocks, and lists and tables. A long item stands by itself."""
     for first, content in _pieces(text.page.blocks):
         if first.kind == "code":

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from toolhone.checks.budgets.project import Project
 from toolhone.checks.budgets.settings import included_first
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Text
+from toolhone.checks.skills.library import TextFile
 from toolhone.core.tools import ToolSpec
 
 
@@ -16,14 +16,14 @@ class LoadSet(NamedTuple):
     typical: int
     most: int
     ceiling: int | None
-    texts: list[Text]  # all that it may load
+    texts: list[TextFile]  # all that it may load
     short_choices: list[tuple[int, list[str], int]]  # how many to take, of what, how many there are
 
 
 class _Part(NamedTuple):
     """Files or tools that a set loads. `choice` says how many of the files, if not all."""
 
-    texts: list[Text]
+    texts: list[TextFile]
     choice: Mapping[str, Any] | None = None
     again: bool = False
     tools: Sequence[ToolSpec] = ()

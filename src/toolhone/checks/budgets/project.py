@@ -10,7 +10,7 @@ from pathlib import Path
 
 from toolhone.checks.budgets.settings import read_settings
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Library, Text, is_incidental
+from toolhone.checks.skills.library import Library, TextFile, is_incidental
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import read_text
 from toolhone.core.findings import Location
@@ -35,8 +35,8 @@ class Project:
         self.settings = read_settings(corpus)
         self.library = corpus.derive(Library)
         self.root = corpus.config.root.absolute()
-        self._matches: dict[str, list[Text]] = {}
-        self._tools: dict[Text, list[ToolSpec]] = {}
+        self._matches: dict[str, list[TextFile]] = {}
+        self._tools: dict[TextFile, list[ToolSpec]] = {}
 
     @cached_property
     def names(self) -> list[str]:
@@ -47,16 +47,16 @@ class Project:
         """How the configuration would write a path."""
         return Path(os.path.relpath(path, self.root)).as_posix()
 
-    def match(self, pattern: str) -> list[Text]:
+    def match(self, pattern: str) -> list[TextFile]:
         if pattern not in self._matches:
             self._matches[pattern] = list(dict.fromkeys(map(self._text, self._names(pattern))))
         return self._matches[pattern]
 
-    def match_all(self, patterns: Iterable[str]) -> list[Text]:
+    def match_all(self, patterns: Iterable[str]) -> list[TextFile]:
         return list(dict.fromkeys(text for pattern in patterns for text in self.match(pattern)))
 
     @cached_property
-    def texts(self) -> list[Text]:
+    def texts(self) -> list[TextFile]:
         """The corpus: as declared, or else the instruction files and each skill's Markdown."""
         if self.settings.corpus:
             return self.match_all(self.settings.corpus)
@@ -84,7 +84,7 @@ class Project:
         lists = [tools for key in self.settings.tools for tools in self.tool_lists(key).values()]
         return list(dict.fromkeys(t for tools in (self.corpus.tools, *lists) for t in tools))
 
-    def subject(self, text: Text) -> Subject:
+    def subject(self, text: TextFile) -> Subject:
         return text.subject if is_skill_file(text.path) else str(text.path)
 
     def locate(self, *words: str) -> Location:
@@ -106,14 +106,14 @@ class Project:
             return [pattern]
         return list(filter(_glob(pattern).fullmatch, self.names))
 
-    def _text(self, name: str) -> Text:
+    def _text(self, name: str) -> TextFile:
         """A link to a file beside it, such as CLAUDE.md to AGENTS.md, is that file."""
         path = self.root / name
         if path.is_symlink() and path.resolve().parent == path.parent.resolve():
             path = path.with_name(path.resolve().name)
         return self.library.text(Path(os.path.relpath(path)))
 
-    def _read_tools(self, text: Text) -> list[ToolSpec]:
+    def _read_tools(self, text: TextFile) -> list[ToolSpec]:
         if text not in self._tools:
             try:
                 self._tools[text] = read_tools(text.path)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from toolhone.checks.budgets.project import TOOL_FILES, Project
 from toolhone.checks.budgets.settings import each_of
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Text
+from toolhone.checks.skills.library import TextFile
 from toolhone.checks.skills.markdown import Block, slug
 from toolhone.core.documents import parse_documents
 from toolhone.core.errors import ToolhoneError
@@ -86,7 +86,9 @@ def _statements(
                 yield pattern, phrase, [found for text in texts for found in _stated(text, phrase)]
 
 
-def _members(project: Project, entry: Mapping[str, Any], sources: list[Text]) -> list[str] | None:
+def _members(
+    project: Project, entry: Mapping[str, Any], sources: list[TextFile]
+) -> list[str] | None:
     path, _, part = (entry.get("files") or entry.get("headings", "")).partition("#")
     if not (texts := path and project.match(path)):
         return None
@@ -95,7 +97,7 @@ def _members(project: Project, entry: Mapping[str, Any], sources: list[Text]) ->
     return [heading for text in texts for heading in _headings(text, part)]
 
 
-def _in_page(source: Text, part: str, members: list[str]) -> tuple[list[str], Location]:
+def _in_page(source: TextFile, part: str, members: list[str]) -> tuple[list[str], Location]:
     """A page may have other tables too, which mention the members or have nothing to do with them.
 
     So tables are taken, those that name the most members first, while they name a further one.
@@ -120,7 +122,7 @@ def _in_page(source: Text, part: str, members: list[str]) -> tuple[list[str], Lo
     return list(map(_entry_id, entries)), source.locate(entries[0].line if entries else 1)
 
 
-def _numbers(source: Text, part: str) -> tuple[list[str], Location]:
+def _numbers(source: TextFile, part: str) -> tuple[list[str], Location]:
     """As they are written, since a renderer would count for itself."""
     lines = source.content.split("\n")
     blocks = source.page.under(part) if part else source.page.blocks
@@ -129,7 +131,7 @@ def _numbers(source: Text, part: str) -> tuple[list[str], Location]:
     return list(found.values()), source.locate(next(iter(found), 1))
 
 
-def _citations(project: Project, source: Text) -> Iterator[tuple[str, Location]]:
+def _citations(project: Project, source: TextFile) -> Iterator[tuple[str, Location]]:
     """In the list's own file, and wherever a paragraph names that file."""
     for text in project.texts:
         if text.path.suffix.lower() == ".md" and (
@@ -141,7 +143,7 @@ def _citations(project: Project, source: Text) -> Iterator[tuple[str, Location]]
                         yield found[1], text.locate(block.line_at(found.start()))
 
 
-def _in_data(source: Text, part: str) -> tuple[list[str], Location, Any]:
+def _in_data(source: TextFile, part: str) -> tuple[list[str], Location, Any]:
     """The ids, their place, and any `count` beside them."""
     try:
         document = parse_documents(source.content, str(source.path))[0]
@@ -163,11 +165,11 @@ def _entry_id(block: Block) -> str:
     return PurePosixPath(name).stem if name.endswith(".md") else name
 
 
-def _file_id(text: Text) -> str:
+def _file_id(text: TextFile) -> str:
     return text.path.absolute().parent.name if is_skill_file(text.path) else text.path.stem
 
 
-def _headings(text: Text, parent: str) -> list[str]:
+def _headings(text: TextFile, parent: str) -> list[str]:
     """Those one level below `parent`, or else below the page's title."""
     paths = [block.headings for block in text.page.blocks if block.kind == "heading"]
     if parent:
@@ -176,7 +178,7 @@ def _headings(text: Text, parent: str) -> list[str]:
     return [path[-1] for path in paths if len(path) == depth]
 
 
-def _stated(text: Text, phrase: str) -> Iterator[tuple[int, Location]]:
+def _stated(text: TextFile, phrase: str) -> Iterator[tuple[int, Location]]:
     number = "|".join([r"\d{1,9}", *sorted(_NUMBERS, key=len, reverse=True)])
     before, after = (
         r"[\s*_`]+".join(map(re.escape, side.split(" "))) for side in phrase.split("{count}")

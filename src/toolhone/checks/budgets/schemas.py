@@ -8,7 +8,7 @@ from typing import NamedTuple
 from toolhone.checks.budgets.duplicates import content_key, scope
 from toolhone.checks.budgets.project import Project
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Text
+from toolhone.checks.skills.library import TextFile
 from toolhone.checks.skills.markdown import slug
 
 _FEWEST_FIELDS = 3
@@ -21,7 +21,7 @@ maximum minLength maxLength minItems maxItems additionalProperties examples cons
 class Shape(NamedTuple):
     """A code block or a table, and the fields that it lists."""
 
-    text: Text
+    text: TextFile
     line: int
     content: str
     heading: str
@@ -68,7 +68,7 @@ def _owned_fields(name: str, shapes: list[Shape]) -> frozenset[str]:
     return max((shape.fields for shape in named or shapes), key=len, default=frozenset())
 
 
-def _shapes(text: Text) -> Iterator[Shape]:
+def _shapes(text: TextFile) -> Iterator[Shape]:
     if not text.is_markdown:
         yield Shape(text, 1, text.content, "", _fields(text.content))
     for kind, run in groupby(text.page.blocks, lambda block: block.kind):

@@ -10,7 +10,7 @@ from typing import Any
 from toolhone.checks.budgets.load_sets import LoadSet, load_sets
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.skills.hosts import listing_entry
-from toolhone.checks.skills.library import Library, Text
+from toolhone.checks.skills.library import Library, TextFile
 from toolhone.core.skills import Skill
 
 
@@ -55,7 +55,7 @@ def listing_tokens(corpus: Corpus) -> dict[Skill, int]:
     return {skill: count(listing_entry(skill)) for skill in corpus.skills}
 
 
-def always_loaded(instructions: Iterable[Text], library: Library) -> list[Text]:
+def always_loaded(instructions: Iterable[TextFile], library: Library) -> list[TextFile]:
     """The outermost instruction files, and the files that they import with `@path`."""
     homes = {text: _home(text.path) for text in instructions}
     folders = set(homes.values())
@@ -68,7 +68,7 @@ def always_loaded(instructions: Iterable[Text], library: Library) -> list[Text]:
     return loaded
 
 
-def imports(text: Text) -> list[tuple[str, int]]:
+def imports(text: TextFile) -> list[tuple[str, int]]:
     """Each `@path` outside code, and its line."""
     return [
         (found[1], block.line_at(found.start()))

@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Bundle, Library, Text
+from toolhone.checks.skills.library import Bundle, Library, TextFile
 from toolhone.checks.skills.markdown import SHELLS, Block
 from toolhone.core.findings import Location
 from toolhone.core.rule import Problem
@@ -39,7 +39,7 @@ _WHAT_IT_SKIPS = re.compile(r"(?i)\b(?:never|don't|do not) (?!run|use|do\b|call|
 
 
 class Place(NamedTuple):
-    page: Text
+    page: TextFile
     line: int
 
     @property
@@ -56,7 +56,7 @@ class Place(NamedTuple):
         return self
 
 
-class Use(NamedTuple):
+class ScriptUse(NamedTuple):
     """A command of a page that runs a script."""
 
     place: Place
@@ -70,7 +70,7 @@ class Use(NamedTuple):
 class Section:
     """The blocks under one heading."""
 
-    page: Text
+    page: TextFile
     blocks: list[Block]
     scripts: list["Script"] = field(default_factory=list)  # that it is about
     runs_others: bool = False  # it has commands with flags that run other programs
@@ -84,7 +84,7 @@ class Manual:
 
         self.bundle = bundle
         self.scripts = Scripts(bundle.skill.folder, bundle.files).by_name
-        self.uses: list[Use] = []
+        self.uses: list[ScriptUse] = []
         self.sections: list[Section] = []
         self._by_base: dict[str, list[Script]] = defaultdict(list)
         for name, script in self.scripts.items():
@@ -114,7 +114,7 @@ class Manual:
         )
 
     @cached_property
-    def used(self) -> dict["Script", list[Use]]:
+    def used(self) -> dict["Script", list[ScriptUse]]:
         """The scripts that have some text, each with the commands that run it."""
         found = defaultdict(list)
         for use in self.uses:
@@ -137,7 +137,7 @@ class Manual:
         own = (self.bundle.skill.name, self.bundle.skill.folder.absolute().name)
         return above != written and (not other or other[1] in own)
 
-    def _read(self, page: Text) -> None:
+    def _read(self, page: TextFile) -> None:
         variables: dict[str, str] = {}
         for headings, run in groupby(page.page.blocks, attrgetter("headings")):
             section, before = Section(page, list(run)), ""
@@ -163,7 +163,9 @@ class Manual:
             # With no interpreter, it may only be named, as in a diagram.
             is_named = call.is_direct and not (block.language or (is_code and "/" in call.script))
             place = Place(section.page, command.line)
-            self.uses.append(Use(place, call, script, is_code, command.is_sound and not is_named))
+            self.uses.append(
+                ScriptUse(place, call, script, is_code, command.is_sound and not is_named)
+            )
         if script:
             section.scripts.append(script)
         elif not (command.words[0].startswith("-") or command.has_input):
@@ -223,7 +225,7 @@ def instead(mistakes: list["Mistake"]) -> str:
     return f"It has {takes}. Use those, or change the script." if known else ""
 
 
-def _parsed(script: "Script", uses: list[Use]) -> Iterator[tuple[Use, "Mistake"]]:
+def _parsed(script: "Script", uses: list[ScriptUse]) -> Iterator[tuple[ScriptUse, "Mistake"]]:
     from toolhone.scripts.usage import mistakes
 
     for use in uses:
@@ -238,7 +240,7 @@ def _parsed(script: "Script", uses: list[Use]) -> Iterator[tuple[Use, "Mistake"]
                     yield use, mistake
 
 
-def _unparsed(script: "Script", uses: list[Use]) -> Iterator[tuple[Use, "Mistake"]]:
+def _unparsed(script: "Script", uses: list[ScriptUse]) -> Iterator[tuple[ScriptUse, "Mistake"]]:
     """With no parser to go by, only a word that occurs nowhere in the code is wrong."""
     from toolhone.scripts.usage import Mistake
 

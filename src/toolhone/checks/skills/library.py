@@ -27,7 +27,7 @@ _FOR_PEOPLE = (
 
 
 @dataclass(eq=False)
-class Text:
+class TextFile:
     """One file. If it cannot be read as text it is empty, and `error` says why."""
 
     path: Path
@@ -90,11 +90,11 @@ class Bundle:
     """A skill and the other files in its folder, by their paths from there."""
 
     skill: Skill
-    main: Text
-    files: dict[str, Text]
+    main: TextFile
+    files: dict[str, TextFile]
 
     @cached_property
-    def pages(self) -> list[Text]:
+    def pages(self) -> list[TextFile]:
         """SKILL.md, and the Markdown files that an agent may be sent to."""
         others = (text for name, text in self.files.items() if not is_incidental(name))
         return [self.main, *(text for text in others if text.is_markdown)]
@@ -104,15 +104,16 @@ class Library:
     """Get it by `corpus.derive(Library)`."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self._texts: dict[str, Text] = {}
-        mains = [self._add(Text(skill.path, skill, skill.text)) for skill in corpus.skills]
+        self._texts: dict[str, TextFile] = {}
+        mains = [self._add(TextFile(skill.path, skill, skill.text)) for skill in corpus.skills]
         walked = _by_skill(corpus.walked)
         self.bundles = {
             skill: Bundle(skill, main, self._files(skill, walked))
             for skill, main in zip(corpus.skills, mains, strict=True)
         }
         self.instructions = [
-            self._add(Text(path, None, content)) for path, content in corpus.instructions.items()
+            self._add(TextFile(path, None, content))
+            for path, content in corpus.instructions.items()
         ]
         entries = map(listing_entry, corpus.skills)
         first_needed = dict.fromkeys([*mains, *self.pages])
@@ -120,22 +121,24 @@ class Library:
         for text in self.pages:
             text.count = self.count
 
-    def text(self, path: Path) -> Text:
-        return self._add(Text(path))
+    def text(self, path: Path) -> TextFile:
+        return self._add(TextFile(path))
 
     @cached_property
-    def pages(self) -> list[Text]:
+    def pages(self) -> list[TextFile]:
         bundled = [text for bundle in self.bundles.values() for text in bundle.pages]
         return list(dict.fromkeys([*self.instructions, *bundled]))
 
-    def _add(self, text: Text) -> Text:
+    def _add(self, text: TextFile) -> TextFile:
         return self._texts.setdefault(os.path.abspath(text.path), text)  # noqa: PTH100
 
-    def _files(self, skill: Skill, walked: dict[tuple[str, ...], list[Path]]) -> dict[str, Text]:
+    def _files(
+        self, skill: Skill, walked: dict[tuple[str, ...], list[Path]]
+    ) -> dict[str, TextFile]:
         home = skill.folder.parts
         paths = walked.get(home) or _by_skill(walk(skill.folder)).get(home, [])
         return {
-            "/".join(path.parts[len(home) :]): self._add(Text(path, skill))
+            "/".join(path.parts[len(home) :]): self._add(TextFile(path, skill))
             for path in paths
             if path.parts != skill.path.parts
         }

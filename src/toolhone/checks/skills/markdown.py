@@ -29,7 +29,7 @@ class Block(NamedTuple):
         return self.line + self.text.count("\n", 0, offset)
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     target: str
     label: str
     line: int
@@ -39,7 +39,7 @@ class Link(NamedTuple):
 @dataclass(eq=False)
 class Page:
     blocks: list[Block] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[Hyperlink] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)  # of HTML elements
 
     def has_anchor(self, anchor: str) -> bool:
@@ -149,7 +149,7 @@ class _Reader:
             target, first, offset = self.open_links.pop()
             line = self._line(self.start) + self.data.count(b"\n", self.start, offset)
             label = "".join(self.parts[first:])
-            self.page.links.append(Link(target, label, line, len(self.page.blocks)))
+            self.page.links.append(Hyperlink(target, label, line, len(self.page.blocks)))
             self.parts.append("")  # so that a link with no label has a block
         elif tag == "HtmlBlock" and html:
             self._html()
@@ -185,7 +185,7 @@ class _Reader:
             if name in ("id", "name"):
                 self.page.ids.append(value)
             else:
-                self.page.links.append(Link(value, "", line, len(self.page.blocks)))
+                self.page.links.append(Hyperlink(value, "", line, len(self.page.blocks)))
 
     def _flush(self, kind: Kind | None = None, language: str = "") -> None:
         if not self.parts:

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Bundle, Library, Text
-from toolhone.checks.skills.markdown import Link
+from toolhone.checks.skills.library import Bundle, Library, TextFile
+from toolhone.checks.skills.markdown import Hyperlink
 from toolhone.checks.skills.mentions import BUNDLE_FOLDERS, Mention, is_placeholder, mentions
 from toolhone.core.files import may_read
 from toolhone.core.findings import Severity
@@ -35,7 +35,7 @@ _SAMPLES = re.compile(r"(?:^|/)(?:assets|templates?|examples?)/|template|example
 
 class Broken(NamedTuple):
     fault: Fault
-    source: Text
+    source: TextFile
     line: int
     written: str
     meant: str | None = None
@@ -58,7 +58,7 @@ def broken_references(corpus: Corpus) -> list[Broken]:
 
 def problems(corpus: Corpus, fault: Fault, one: str, many: str) -> Iterator[Problem]:
     """One problem for each file that has such faults. `one` and `many` word it around `{}`."""
-    groups: dict[tuple[Text, bool], list[Broken]] = defaultdict(list)
+    groups: dict[tuple[TextFile, bool], list[Broken]] = defaultdict(list)
     for broken in corpus.derive(broken_references):
         if broken.fault == fault:
             groups[broken.source, broken.sure].append(broken)
@@ -94,7 +94,7 @@ def _sections(bundle: Bundle) -> Iterator[Broken]:
             )
 
 
-def linked_files(text: Text, root: Path) -> set[Path]:
+def linked_files(text: TextFile, root: Path) -> set[Path]:
     """Every file that a page links to or names, from its own folder, its skill's or `root`."""
     paths = [_split(link.target)[0] for link in text.page.links]
     paths += [mention.path for mention in mentions(text.page)]
@@ -146,7 +146,7 @@ class _Finder:
 
 
 class _Follower:
-    def __init__(self, text: Text, library: Library, finder: _Finder) -> None:
+    def __init__(self, text: TextFile, library: Library, finder: _Finder) -> None:
         self.text, self.library, self.finder = text, library, finder
         self.files = library.bundles[text.skill].files if text.skill else {}
         self.home = text.skill.folder if text.skill else text.path.parent
@@ -160,7 +160,7 @@ class _Follower:
         folders = (f"{folder}/" for folder in (*BUNDLE_FOLDERS, *self._folders))
         return any(sign in content for sign in (".md", "SKILL", "\n[", "<a ", "<img ", *folders))
 
-    def link(self, link: Link) -> Broken | None:
+    def link(self, link: Hyperlink) -> Broken | None:
         path, anchor = _split(link.target)
         if _ELSEWHERE.match(link.target) or is_placeholder(path):
             return None
@@ -215,7 +215,7 @@ class _Follower:
             return Broken("file", self.text, mention.line, path, f"../{siblings[0]}/{path}", False)
         return Broken("file", self.text, mention.line, path, meant, is_exact=is_exact)
 
-    def _missing_link(self, link: Link, path: str) -> Broken | None:
+    def _missing_link(self, link: Hyperlink, path: str) -> Broken | None:
         if "." not in path and not path.endswith("/"):  # [text](link), a[i](x) or a site's route
             return None
         meant, is_exact = self._meant(path)

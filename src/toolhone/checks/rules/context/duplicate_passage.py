@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from toolhone.checks.budgets.duplicates import Duplicate, duplicates
 from toolhone.checks.budgets.project import Project
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.skills.library import Text
+from toolhone.checks.skills.library import TextFile
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.text import listing, plural, shorten
@@ -22,7 +22,7 @@ def duplicate_passage(corpus: Corpus) -> Iterator[Problem]:
     reason.
     """
     accepted = corpus.derive(Project).settings.accepted
-    by_files: dict[tuple[Text, ...], list[Duplicate]] = defaultdict(list)
+    by_files: dict[tuple[TextFile, ...], list[Duplicate]] = defaultdict(list)
     for duplicate in corpus.derive(duplicates):
         if duplicate.key not in accepted:
             by_files[tuple(dict.fromkeys(copy.text for copy in duplicate.copies))].append(duplicate)
