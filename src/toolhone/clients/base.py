@@ -103,7 +103,9 @@ class Client:
                 variables[TOKEN_VARIABLE] = job.server.token
             async with self.started(arguments, job.folder, variables, transcript) as process:
                 assert process.stdin
-                process.stdin.write(job.prompt.encode(errors="replace"))
+                # An agent takes a leading slash for a command of its own, such as /clear.
+                prompt = f" {job.prompt}" if job.prompt.startswith("/") else job.prompt
+                process.stdin.write(prompt.encode(errors="replace"))
                 process.stdin.close()
                 async for event in json_lines(process):
                     self.take(event, job, transcript)

@@ -66,6 +66,8 @@ class Claude(Client):
             "MCP_CONNECTION_NONBLOCKING": "false",  # or it goes on without a slow server
             "MCP_TOOL_TIMEOUT": str(CALL_SECONDS * 1000),
         }
+        if job.is_question:  # it would attach any file that the quoted text names as `@PATH`
+            variables["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"
         return words, variables
 
     def take(self, event: Json, job: AgentJob, transcript: Transcript) -> None:
