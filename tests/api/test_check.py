@@ -228,3 +228,8 @@ def test_a_list_with_nothing_to_audit_says_why():
 
 def test_a_command_without_its_dashes_is_pointed_to_them():
     assert "`-- git ...`" in refusal("git", "serve").fix
+
+
+def test_connect_with_no_server_to_start_does_not_pass_on_a_saved_list():
+    write("tools.json", [FINE])
+    assert "names none" in refusal(connect=True).message

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import invoke, invoke_json, tool
+from toolhone.core.tools import ToolSpec
+from toolhone.sources import parse_source
 
 KEY, PASSWORD = "Zq8v-madeup-77ab", "sunshine"
 ENV = ["--env", f"SHOP={KEY}", "--env", f"DB=postgres://bob:{PASSWORD}@db/x", "--env=API_KEY=test"]
@@ -98,3 +100,8 @@ def test_an_overlay_is_not_dropped_for_want_of_connect():
     Path("overlay.txt").write_text("version: 1\ntools: {run_tests: {description: Runs them.}}")
     status, said = invoke_json("fix", "--apply", "--overlay", "overlay.txt")
     assert (status, said["error"]["code"]) == (2, "NOT_CONNECTED")
+
+
+def test_a_setting_that_is_part_of_a_tools_name_stays():
+    tools = [ToolSpec(tool("shop_v2_prod_find", "Finds."))]
+    assert parse_source(["server"], env={"PREFIX": "shop_v2_prod"}).masked(tools) == tools

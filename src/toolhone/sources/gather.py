@@ -116,6 +116,12 @@ class _Gatherer:
             self._add(source)
         if server:
             self._not_started(f"the server in {os.path.relpath(config.path or '.')}")
+        if (
+            inputs.connect
+            and not inputs.sources
+            and not (self.files.configured or self.corpus.unread)
+        ):
+            require_project_server(config)  # or a stale list would pass in the server's place
         self._add_configured()
         self._require_something()
         return self.found
@@ -167,8 +173,6 @@ class _Gatherer:
             message = "\n".join(error.message for _, error in corpus.unread)
             raise ToolhoneError(first.code, message, first.fix)
         if self._is_empty() and not corpus.config.data.get("budget", {}).get("corpus"):
-            if self.inputs.connect and not self.inputs.sources:
-                require_project_server(corpus.config)
             labels = listing(["this folder" if at == "." else at for at in self.found.labels])
             raise no_tools(f"No tools, skills or instruction files are in {labels}.")
 

@@ -65,12 +65,13 @@ class Source:
         return str(self.target)
 
     def mask(self, said: T, names: Iterable[str] = ()) -> T:
-        """Text or data from it, less the secrets that it was given. Its tools' `names` are none."""
+        """Text or data from it, less the secrets that it was given. No part of `names` is one."""
         from toolhone.core.secrets import mask_given, secrets_given
 
         words = [self.target] if isinstance(self.target, str) else self.target
         given = secrets_given({**self.env, **self.headers}, words)
-        return mask_given(said, given.difference(names))
+        known = " ".join(names)
+        return mask_given(said, (secret for secret in given if secret not in known))
 
     def masked(self, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
         """Servers put their settings in descriptions and defaults, which are saved and shown."""
