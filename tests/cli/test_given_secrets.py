@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import invoke, invoke_json, tool
+from tests.tune.helpers import topic_tasks, tuning_of, write_suite
 from toolhone.core.tools import ToolSpec
 from toolhone.sources import parse_source
 
@@ -105,3 +106,16 @@ def test_an_overlay_is_not_dropped_for_want_of_connect():
 def test_a_setting_that_is_part_of_a_tools_name_stays():
     tools = [ToolSpec(tool("shop_v2_prod_find", "Finds."))]
     assert parse_source(["server"], env={"PREFIX": "shop_v2_prod"}).masked(tools) == tools
+
+
+def test_a_mistyped_variable_is_not_quoted_back():
+    done = invoke("check", "--env", f"SHOP: {KEY}", *START)
+    assert (done.returncode, KEY in done.stderr) == (2, False)
+
+
+async def test_tune_edits_a_description_without_them(tmp_path):
+    command = [sys.executable, str(tmp_path / "server.py")]
+    server = {"command": command, "env": {"SHOP": KEY, "DB": "none"}}
+    tasks = [task | {"expect": {"calls": ["run_tests"]}} for task in topic_tasks()]
+    tuning = await tuning_of(write_suite(tmp_path, tasks, tools=server))
+    assert tuning.originals.tools["run_tests"].description.endswith("as [redacted].")

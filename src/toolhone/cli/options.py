@@ -53,6 +53,8 @@ class TakesServerCommand(click.Command):
 def _variables(ctx: click.Context, _: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     found = {}
     for name, equals, value in (text.partition("=") for text in given):
+        if not name or " " in name:  # not quoted back, as it may hold the value
+            raise click.BadParameter("Write it as NAME or NAME=VALUE.")
         if not equals and name not in os.environ:
             raise click.BadParameter(f"{name} is not set here. Write {name}=VALUE.")
         found[name] = value if equals else os.environ[name]
