@@ -138,6 +138,13 @@ def test_files_that_nothing_leads_to_are_reported(tmp_path):
     assert found.parts == ("references/lost-too.md", "references/lost.md")
 
 
+@pytest.mark.parametrize("part", ["<host>", "{host}", "$HOST", "*"])
+def test_a_name_with_a_placeholder_leads_to_the_files_that_fit(tmp_path, part):
+    files = {"references/deploy-to-barn.md": "", "references/undo-barn.md": ""}
+    folder = write_skill(tmp_path, f"Read `references/deploy-to-{part}.md`.", files=files)
+    assert [found.parts for found in findings(folder)] == [("references/undo-barn.md",)]
+
+
 def test_a_word_that_ends_in_a_folders_name_leads_nowhere(tmp_path):
     folder = write_skill(tmp_path, 'Ask for "preferences".', files={"references/a.md": ""})
     assert verdicts(folder) == ["skill-unused-file:warning"]

@@ -93,6 +93,7 @@ def test_a_page_that_has_drifted_from_its_script_is_a_warning(tmp_path, body, ru
         sh(f"{RUN} weigh tam") + "- `--times`: in each `--unit` (default: 3 times)",
         sh("# Wrong:", f"{RUN} weigh tam --fast"),
         sh("python skills/other/scripts/loft.py --fast", "python tools/loft.py --fast"),
+        sh("python /mnt/skills/public/other/scripts/loft.py --fast"),
         sh(f"{RUN} weigh tam", "git log --stat") + "Add `--oneline` for less.",
         sh(f"{RUN} weigh tam") + "There is no `--fast`. `--times` (default: 3) can be raised.",
         f"Use `{RUN} ring`, or see `scripts/loft.py`.",

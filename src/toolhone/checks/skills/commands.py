@@ -133,9 +133,9 @@ class Manual:
     def _is_under(self, written: str, script: "Script") -> bool:
         """Whether it ends in the script's path, and is not that of another skill."""
         above = written.removesuffix(f"/{script.name}")
-        other = re.search(r"/(?:skills|\.\.)/([\w-]+)$", above)
-        own = (self.bundle.skill.name, self.bundle.skill.folder.absolute().name)
-        return above != written and (not other or other[1] in own)
+        other = re.search(r"/(?:skills|\.\.)/([\w/-]+)$", above)
+        own = {self.bundle.skill.name, self.bundle.skill.folder.absolute().name}
+        return above != written and not (other and own.isdisjoint(other[1].split("/")))
 
     def _read(self, page: TextFile) -> None:
         variables: dict[str, str] = {}

@@ -10,7 +10,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.text import listing, plural, shorten
 
-_LEEWAY = 1.2  # nobody splits a file that is only just over one of the limits
+_LEEWAY = 1.4  # the limits are advice, and few authors split a file that is nearer to them
 
 
 @rule(Category.BUDGET, Severity.WARNING)
@@ -29,7 +29,7 @@ def skill_too_long(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
         yield Problem(
             message=f"{skill.path.name} has {plural(lines, 'line')} and {tokens:,} tokens.",
             fix=_advice(main.page),
-            severity=None if heavy > _LEEWAY or (heavy > 1 and many > _LEEWAY) else Severity.HINT,
+            severity=None if heavy > _LEEWAY or (heavy > 1 and many > 2) else Severity.HINT,
             evidence={"lines": lines, "tokens": tokens},
         )
 

@@ -94,6 +94,9 @@ def _leads_to(content: str, name: str, is_code: bool) -> bool:
     *folders, file = name.split("/")
     if file in content or any(_names_folder(content, folder) for folder in folders):
         return True
+    starts = (file[: joint.end()] for joint in re.finditer("[-_]", file))
+    if any(start + sign in content for start in starts for sign in "<{[$*"):  # `deploy-<host>.md`
+        return True
     # Without its ending, as a module, or as an id that stands for the file.
     stem = file.partition(".")[0] or file
     return any(
