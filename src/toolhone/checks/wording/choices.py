@@ -9,6 +9,7 @@ CHOICE_NAMES = word_set("""
     mode type kind status state action operation method format order direction dir sort level
     priority severity style strategy unit units visibility role category
     period interval granularity timeframe quality scheme theme ordering by runtime alignment
+    verbosity
 """)
 
 _OPEN = Phrases(
@@ -68,8 +69,9 @@ def listed_choices(text: str, *, name: str = "") -> list[str]:
     text = text[:1500]
     text = " ".join((text if text.isascii() else text.translate(_TO_ASCII)).split())
     values = list(_values(text, name in CHOICE_NAMES))
-    is_open = len(values) < 2 or "..." in text or "…" in text or _OPEN.search(text)
-    return [] if is_open else values
+    is_open = len(values) < 2 or "..." in text or "…" in text
+    # In quotes, "any" or "custom" is one of the values.
+    return [] if is_open or _OPEN.search(re.sub(r"""[`'"]\w+[`'"]""", "", text)) else values
 
 
 def listed_codes(text: str) -> list[str]:

@@ -149,7 +149,7 @@ def test_a_servers_instructions_are_checked_too():
         ("Set dry_run to true to try it.", "warning"),
         ("Book. Order is optional.", "warning"),
         ("Book.\n\nArgs:\n    boat: The boat.\n    nights: The stay.", "warning"),
-        ("Book.\n\nArgs:\n    boat: The boat.\n    ctx: The context.", "hint"),
+        ("Book.\n\nArgs:\n    boat: The boat.\n    ctx: The context.", "warning"),
         ("Book.\n\nArgs:\n    boat: The boat.\n\nReturns:\n    berth: Its code.", None),
         ("Pass it to get_berth in the `berth_id` parameter.", None),
     ],

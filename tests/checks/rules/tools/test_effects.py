@@ -68,8 +68,5 @@ def test_other_tools_need_no_destructive_hint(definition):
 
 
 def test_unmarked_reads_are_one_lead():
-    marked = hinted("get_ram", "Get a ram.", readOnly=False)
-    [found] = findings_of(
-        "unmarked-reads", tool("get_ewe"), tool("shear"), marked, tool("list_ewes")
-    )
+    [found] = findings_of("unmarked-reads", tool("get_ewe"), tool("shear"), tool("list_ewes"))
     assert (found.basis, found.parts) == ("lead", ("get_ewe", "list_ewes"))

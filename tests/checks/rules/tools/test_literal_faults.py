@@ -28,6 +28,8 @@ from tests.support import findings_of, tool
         ("soil", typed("string", "土壤类型：0-泥炭、1-壤土"), '["0", "1"]'),
         ("soil", typed("integer", "The soil (1: peat, 2: loam)"), "[1, 2]"),
         ("soil", typed("string", "Options: a, b, c/d, e, f, g, h, i"), '"c/d"'),
+        ("state", typed("string", 'Which pots - "wet" or "any".'), '["wet", "any"]'),
+        ("family", typed("string", "One of: peat1.4, peat1.5, loam2.x"), None),
         ("city", typed("string", "The city ('Oslo', 'Lima', 'Pune')"), None),
         ("currency", typed("string", "Currency (usd, eur, nok)", default="usd"), None),
         ("depth", typed("integer", "1 for shallow, 5 for deep, up to 9"), None),
@@ -141,6 +143,71 @@ ACTION = typed("string", enum=["plant", "delete"])
             tool("plant", "Plant.", ["nested"], bed="A bed.", nested=NESTED),
             tool("plant", "Plant.", ["place"], bed="A bed.", place=NESTED),
         ),
+        (
+            "contradictory-hints",
+            hinted("check_pots", "Check pots. Updates each pot's date.", readOnly=True),
+            hinted("check_pots", "Check pots. Updates are listed first.", readOnly=True),
+        ),
+        (
+            "contradictory-hints",
+            hinted("bed", "Beds.", {"action": typed("string", enum=["get", "set"])}, readOnly=True),
+            hinted("bed", "Beds.", {"action": typed("string", enum=["settings"])}, readOnly=True),
+        ),
+        (
+            "contradicts-schema",
+            tool("pots", action=ACTION, pot="The pot (required for plant, delete)"),
+            tool("pots", action=ACTION, pot="The pot (required for delete)"),
+        ),
+        (
+            "contradicts-schema",
+            taking("pots", typed("string", "The pots (optional)")),
+            taking("pots", typed("string", "JSON array of pots:\n- size (optional): Litres")),
+        ),
+        (
+            "dead-parameter-reference",
+            tool("find", "Use soil_type to narrow it.", soil_types="Soils."),
+            tool("find", "Each result has a soil_type.", soil_types="Soils."),
+        ),
+        (
+            "dead-parameter-reference",
+            tool("find", count="Combine it with `offset`."),
+            tool("find", count="Combine it with `offset`.", page_offset="Where to start."),
+        ),
+        (
+            "dead-tool-reference",
+            tool("query_pots", "Use 'query_beds' for the rest."),
+            tool("query_pots", "Use the 'query_params' returned in the response."),
+        ),
+        (
+            "missing-bound",
+            taking("serial", typed("integer", "The serial (0-999)")),
+            taking("serial", typed("integer", "The serial (0-4294967295)")),
+        ),
+        (
+            "padded-description",
+            taking("plan", typed("string", FEATURES), f"Water them.\n{FEATURES}"),
+            taking("plan", typed("string", FEATURES), f"Water them.\n{ARGS}"),
+        ),
+        (
+            "too-much-required",
+            taking("drain", typed("boolean", default=False)),
+            taking("confirm", typed("boolean", default=False)),
+        ),
+        (
+            "unbounded-results",
+            tool("list_pots", limit=typed("integer", "How many (default: all)"), offset="Start."),
+            tool("list_pots", limit=typed("integer", "How many (default: 20)"), offset="Start."),
+        ),
+        (
+            "unlisted-choices",
+            taking("pot_type", typed("string", default="clay")),
+            taking("pot_style", typed("string", default="Medium9")),
+        ),
+        (
+            "untyped-parameter",
+            taking("clause", typed("array", "The clause.", items={})),
+            taking("clause", typed("array", "As [field, operator, 3].", items={})),
+        ),
     ],
 )
 def test_a_fault_warns_and_its_near_miss_does_not(rule, faulty, sound):
@@ -180,3 +247,52 @@ def test_two_ends_with_one_text_are_a_hint():
     same = tool("move", from_bench="Where it stands.", to_bench="Where it stands.")
     both = tool("move", min_age="The min or max age.", max_age="The min or max age.")
     assert [verdict("copied-description", each) for each in (same, both)] == ["hint", None]
+
+
+def test_a_listed_context_is_one_warning_for_a_list():
+    sow, reap = (tool(name, "Do it.\n\nArgs:\n  ctx: The context.") for name in ("sow", "reap"))
+    found = findings_of("dead-parameter-reference", sow, reap)
+    assert {f.subject: f.severity for f in found} == {"sow": "warning", "reap": "hint"}
+
+
+def test_a_read_with_other_hints_needs_the_read_only_one():
+    assert verdict("unmarked-reads", hinted("get_pot", "Get a pot.", openWorld=True)) == "warning"
+
+
+def test_a_plain_word_may_be_both_a_choice_and_a_tool():
+    explain = tool("explain", operation="The operation (find, count)")
+    assert verdict("choices-in-prose", explain, tool("find")) == "warning"
+
+
+def test_a_tool_that_describes_nothing_stands_out_among_those_that_do():
+    bare = tool("move", **dict.fromkeys(["bed", "row", "title", "port"], typed("string")))
+    assert verdict("undescribed-parameter", bare, tool("water", **TOLD)) == "warning"
+    assert verdict("undescribed-parameter", bare) == "hint"
+
+
+def test_each_product_may_keep_its_own_parameter_names():
+    text = "The index to start from"
+    odd = tool("shed_get_pots", start=text)
+    assert verdict("mixed-parameter-names", odd, tool("shed_get_beds", start_at=text)) == "warning"
+    assert verdict("mixed-parameter-names", odd, tool("barn_get_beds", start_at=text)) is None
+
+
+def test_a_wrapper_that_tools_share_is_a_hint():
+    sow, reap = (tool(name, request=NESTED) for name in ("sow", "reap"))
+    assert verdict("wrapper-object", sow, reap) == "hint"
+
+
+@pytest.mark.parametrize(("count", "expected"), [(4, "hint"), (5, "warning")])
+def test_a_few_tools_may_share_a_large_schema(count, expected):
+    options = typed(
+        "object", properties={k: typed("string", v) for k, v in TOLD.items()}, title=ARGS
+    )
+    tools = [tool(f"water_{n}", options=options) for n in range(count)]
+    assert verdict("repeated-text", *tools) == expected
+
+
+def test_the_notes_of_one_thing_are_few():
+    paged = tool("list_pots", limit=typed("integer", default=20))
+    notes = tool("list_pot_notes", "List the notes.", ["pot"], pot="The pot.")
+    assert verdict("unbounded-results", notes, paged) is None
+    assert verdict("unbounded-results", tool("list_notes", "List the notes."), paged) == "warning"

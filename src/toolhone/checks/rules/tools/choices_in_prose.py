@@ -106,9 +106,13 @@ def _choices(field: Field, read: Reading, corpus: Corpus) -> list[str]:
         return []  # the list is not whole
     if field.head in _PLACES or field.name.lower() in map(str.lower, values):
         return []  # "State or province" names the value, and a path's list is of its endings
+    if sum(bool(re.search(r"[a-z]\d+\.[\dx]", value)) for value in values) > 2:
+        return []  # there will be more with the next release
     if _quotes_others(field.about, values):
         return []
-    names_others = read.names.issuperset(values) or not corpus.tool_names.isdisjoint(values)
+    # A plain word, such as `find`, may be both a choice and a tool.
+    names_tools = any(not value.isalpha() for value in corpus.tool_names.intersection(values))
+    names_others = read.names.issuperset(values) or names_tools
     # The gloss of a choice may name the parameters that go with it.
     values = [value for value in values if "_" not in value or value not in read.names]
     return values if len(values) > 1 and not names_others else []

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
@@ -13,6 +14,11 @@ _WRITES = word_set("""
     create insert update edit write upload send publish deploy install rename move delete remove
     drop purge erase wipe kill 创建 創建 更新 修改 上传 发送 删除 刪除
 """)
+_ACTIONS = _WRITES | word_set("set switch clear reset restart cancel save")
+_CHANGES = (
+    r"[.!]\s+((?:Also |It (?:also )?)?(?:[Uu]pdates|[Dd]eletes|[Oo]verwrites|[Mm]arks|[Rr]esets) "
+    r"(?:each|every|the|all|an?|its|them)\b(?: [\w']+){0,2})"
+)
 _READS = word_set("get list find search retrieve")
 _OUTPUT = Phrases(
     r"(?:write|writes|save|saves|saved|written)(?: [\w']+){0,3} to (?:this|a|the|an?\w* \w+) file|"
@@ -62,8 +68,10 @@ def _why_it_writes(read: Reading) -> str:
     values = read.selector.schema.get("enum") if read.selector else None
     if read.selector and isinstance(values, list):
         actions = [value for value in values if isinstance(value, str)]
-        if writes := [a for a in actions if not _WRITES.isdisjoint(name_words(a)[:1])]:
+        if writes := [a for a in actions if not _ACTIONS.isdisjoint(name_words(a)[:1])]:
             return f"`{read.selector.name}` can be {quoted(writes)}"
+    if told := re.search(_CHANGES, read.description):
+        return f"it says {show(told[1])}"
     outputs = (f for f in read.top if f.is_a("string") and any(_OUTPUT.scan(f.plain)))
     return next((f"it writes a file at `{field.name}`" for field in outputs), "")
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.choices import listed_choices, stated_maximum
-from toolhone.checks.wording.phrases import Phrases
+from toolhone.checks.wording.phrases import Phrases, plain
 from toolhone.checks.wording.reading import (
     Field,
     Reading,
@@ -64,11 +64,17 @@ def contradicts_schema(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 def _need(field: Field, read: Reading) -> tuple[str, str] | None:
     if field.required:
         return None if is_strict(read.tool) else _not_needed(field, read)
-    # With an `action`, a parameter is required by some of them.
-    if field.is_nested or "required" in field.schema or read.selector:
+    if field.is_nested or "required" in field.schema:
         return None
-    if _REQUIRED.search(field.plain):
-        return "is called required, but the schema is not", f"Add `{field.path}` to `required`"
+    fix = f"Add `{field.path}` to `required`"
+    if not read.selector:
+        is_called = _REQUIRED.search(field.plain)
+        return ("is called required, but the schema is not", fix) if is_called else None
+    # With an `action`, a parameter is often required by only some of them.
+    told = re.search(r"(?<!not )required for ([\w ,/-]+)", field.plain)
+    actions = _enum(read.selector) if told and "optional" not in field.plain else set()
+    if told and actions and actions <= {*map(fold, re.findall(r"[\w-]+", told[1]))}:
+        return f"is called required for every `{read.selector.name}`, but is optional", fix
     return None
 
 
@@ -76,8 +82,9 @@ def _not_needed(field: Field, read: Reading) -> tuple[str, str] | None:
     fix = f"Take `{field.path}` out of `required`"
     name = field.name.lower()
     told = re.sub("[`'\"]", "", read.plain) if name in read.plain else ""
-    # Further on, the text of an object or a list speaks of its keys.
-    own = field.plain[:12] if field.is_a("object", "array") else field.plain
+    # Further on, the text of an object or a list speaks of its keys. So do the bullets of any text.
+    opening = plain(re.split(r"\n[ \t]*[-*•] ", field.about)[0])
+    own = opening[:12] if field.is_a("object", "array") else opening
     if _OPTIONAL.search(own) or f" {name} is optional" in f" {told}":
         # A required parameter that takes null is how strict modes spell "optional".
         if not field.takes_null or not all(other.required for other in read.fields):

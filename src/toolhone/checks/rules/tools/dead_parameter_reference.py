@@ -13,6 +13,8 @@ from toolhone.core.tools import ToolSpec
 
 _HEADINGS = word_set("args: arguments: parameters: params: 参数: 参数： 參數：")
 _PASSES = word_set("use using set pass provide specify with")
+_CONTEXTS = word_set("ctx context self")
+_PAGERS = word_set("offset cursor page page_token")
 _OPTIONAL = re.compile(r"(?:^|\. )(\w+)(?: and (\w+))? (?:is|are) optional")
 
 
@@ -31,6 +33,7 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
     spelt = {fold(name): name for name in read.names}
     if dead := _dead(read, corpus):
         meant = {name: spelt[fold(name)] for name in dead if fold(name) in spelt}
+        is_first = corpus.derive(_first_with_context).get(tool.origin.label) is tool
         close = {n: meant.get(n) or nearest(n, sorted(read.names), 0.7) for n in dead}
         yield Problem(
             at=next(iter(dead.values())),
@@ -42,10 +45,15 @@ def dead_parameter_reference(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem
                 else f"Add `{name}`, or remove the mention."
                 for name, right in close.items()
             ),
-            # A framework fills in its context, and no model would try to.
-            severity=Severity.HINT if dead.keys() <= {"ctx", "context", "self"} else None,
+            severity=Severity.HINT if dead.keys() <= _CONTEXTS and not is_first else None,
             edit=respelt(read, meant),
         )
+
+
+def _first_with_context(corpus: Corpus) -> dict[str, ToolSpec]:
+    """A framework fills in its context. Listing it is one habit, so a list gets one warning."""
+    tools = (t for t in corpus.tools[::-1] if _CONTEXTS.intersection(_listed(reading(t, corpus))))
+    return {tool.origin.label: tool for tool in tools}
 
 
 def _of_other_tools(read: Reading, corpus: Corpus) -> Iterator[Problem]:
@@ -84,6 +92,7 @@ def _dead(read: Reading, corpus: Corpus) -> dict[str, Pointer]:
         dead |= {name: ("description",) for name in missing if name in corpus.derive(known_names)}
     for at, text in read.texts:
         named_here = mentions(text)
+        dead |= {m.name: at for m in named_here if _is_singular(m, read, corpus)}
         # A text that names another tool may speak of that one's parameters.
         if corpus.tool_names.isdisjoint(
             {mention.name for mention in named_here} - {read.tool.name}
@@ -110,6 +119,13 @@ def _listed(read: Reading) -> Iterator[str]:
             is_listing = False
 
 
+def _is_singular(mention: NameMention, read: Reading, corpus: Corpus) -> bool:
+    """`tag_name`, where it takes `tag_names` and nothing in the list has the singular."""
+    is_passed = mention.before in _PASSES or mention.after.startswith("filter")
+    is_near = is_passed and "_" in mention.name and f"{mention.name}s" in read.names
+    return is_near and mention.name not in corpus.derive(known_names)
+
+
 def _is_parameter(mention: NameMention, read: Reading, corpus: Corpus) -> bool:
     name = mention.name
     if name in read.names or not name[0].islower():
@@ -121,6 +137,8 @@ def _is_parameter(mention: NameMention, read: Reading, corpus: Corpus) -> bool:
     is_switch = re.match(r"(?:=|to) ?(?:true|false)\b", mention.after)
     if is_switch and mention.before in _PASSES:
         return True
+    if name in _PAGERS and mention.before in _PASSES:
+        return not read.is_paged
     # `page_size` for `pageSize`. The other way round it is often a field of the reply.
     is_misspelt = "_" in name and any(fold(name) == fold(field.name) for field in read.top)
     return is_misspelt and mention.before in _PASSES | {"if", "when"}

@@ -77,7 +77,7 @@ def _reads_as_tool(mention: NameMention, corpus: Corpus) -> bool:
         if _style(name) == "-" and parts[0] not in corpus.derive(_openings):
             return False  # "a read-only tool"
         return name[0].islower() and _style(name) in corpus.derive(_openings).values()
-    if mention.after.startswith(("=", ":", "(", "param", "field")):
+    if mention.after.startswith(("=", ":", "(", "param", "field", "returned", "in the res")):
         return False
     openings = corpus.derive(_openings)
     is_verb = verbs_of(ToolSpec({"name": parts[0]}))[0] and _style(name) in openings.values()

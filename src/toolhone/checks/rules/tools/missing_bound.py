@@ -10,6 +10,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
 _MAXIMA = ("maximum", "exclusiveMaximum", "maxItems", "maxLength", "enum", "const")
+_STORAGE_LIMIT = 2**31 - 1  # no real call comes near it
 
 
 @rule(Category.SCHEMA, Severity.WARNING, step="put the stated limit in the schema")
@@ -55,7 +56,8 @@ def _stated(field: Field, read: Reading) -> tuple[str, int | float] | None:
     default = field.schema.get("default")
     if is_number:
         is_whole = not isinstance(default, int | float) or default <= top
-        return ("maximum", top) if is_whole and top > 0 and _is_own_unit(unit, field) else None
+        is_real = 0 < top < _STORAGE_LIMIT
+        return ("maximum", top) if is_whole and is_real and _is_own_unit(unit, field) else None
     if not isinstance(top, int):
         return None
     if unit in ("characters", "chars"):

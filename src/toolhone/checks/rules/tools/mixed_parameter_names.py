@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
 from toolhone.checks.wording.reading import Field, Reading, fold, quoted, reading
+from toolhone.core.effects import verbs_of
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.words import words
@@ -79,11 +80,18 @@ def _is_one_thing(odd: _Uses, usual: _Uses, why: str) -> bool:
         return False
     if why == "spelling":
         return True
+    if _products(odd) and _products(usual) and _products(odd).isdisjoint(_products(usual)):
+        return False  # each follows its own API
     if sum(theirs.words[-1:] == field.words[-1:] for field in read.top) > 1:
         return False  # `start_ref` and `end_ref` cannot both be `ref`
     if why == "opening":  # `ticker_symbol` once, and `ticker` everywhere else
         return len(theirs.words) == 1 and mine.head.isalpha() and len(odd) == 1 and len(usual) >= 4
     return set(mine.words) < set(theirs.words) or set(theirs.words) < set(mine.words)
+
+
+def _products(uses: _Uses) -> set[str]:
+    """What stands before the verb, as `wiki` does in `wiki_get_page`."""
+    return {read.name[0] for read, _ in uses if verbs_of(read.tool)[0] in read.name[1:2]}
 
 
 def _problem(odd: _Uses, usual: _Uses, severity: Severity | None) -> Problem:

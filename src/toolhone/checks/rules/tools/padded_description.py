@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from toolhone.checks.corpus import Corpus
-from toolhone.checks.wording.reading import Reading, fault_of, quoted, reading
+from toolhone.checks.wording.reading import Field, Reading, fault_of, quoted, reading
 from toolhone.core.findings import Category, Severity
 from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
@@ -11,6 +11,8 @@ from toolhone.core.words import words
 # In characters.
 _ESSAY = 800  # on one number or switch
 _LEAST_WASTE = 300
+_LEAST_COPIED = 200  # without spaces
+_PIECE = 25
 _SALES = (
     r"(?im)^[ #*]{0,12}(?:\w{1,12} )?(?:features|use cases|benefits|capabilities)[*: ]{0,5}\n"
     r"(?:[ \t]{0,20}(?:[-*•]|\d\.) .*\n?)+"
@@ -23,8 +25,8 @@ def padded_description(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A description is mostly text that does not help to choose or call the tool.
 
     It is paid for on every request, and it buries the few sentences that matter. Code finds a list
-    of parameters that the schema describes again, a list of selling points, a pasted table, and an
-    essay on one number.
+    of parameters that the schema describes again, a passage that a parameter repeats, a list of
+    selling points, a pasted table, and an essay on one number.
 
     Question: Is most of a long description advertising, repetition, notes for developers, or
     orders about the agent's conduct that reach beyond this tool, such as to prefer it always?
@@ -62,6 +64,13 @@ def _in_description(read: Reading) -> Iterator[Problem]:
             message=f"It spends {waste:,} characters on {quoted(twice)}, as the schema does.",
             fix="Cut those lines from the description, and keep each parameter's own.",
         )
+    elif copied := [field for field in read.top if _copied(field, read) >= _LEAST_COPIED]:
+        yield fault_of(
+            copied,
+            "has a long passage that the tool's description has too.",
+            "have long passages that the tool's description has too.",
+            fix="Keep the passage in one of the two places.",
+        )
     elif (size := sum(map(len, sales := _selling_points(read)))) >= _LEAST_WASTE:
         heads = quoted(part.strip().splitlines()[0].strip("#*: ") for part in sales)
         yield Problem(
@@ -81,6 +90,15 @@ def _selling_points(read: Reading) -> list[str]:
     """Use cases alone help to choose the tool. Beside its features they are a brochure."""
     is_brochure = re.search(r"(?:features|benefits)\**:", read.plain)
     return re.findall(_SALES, read.description) if is_brochure else []
+
+
+def _copied(field: Field, read: Reading) -> int:
+    """How many of its characters stand in the tool's description too, however they are spaced."""
+    if len(field.plain) < _LEAST_COPIED or "description" not in field.schema:
+        return 0
+    own, told = field.plain.replace(" ", ""), read.plain.replace(" ", "")
+    pieces = (own[at : at + _PIECE] for at in range(0, len(own) - _PIECE + 1, _PIECE))
+    return _PIECE * sum(piece in told for piece in pieces)
 
 
 def _repeats(entry: str, text: str) -> bool:

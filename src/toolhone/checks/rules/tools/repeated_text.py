@@ -74,6 +74,7 @@ def _problem(kind: str, text: str, tools: list[ToolSpec]) -> Problem:
         message=f"{what} of {tokens:,} tokens is in {len(tools):,} tools. "
         f"It starts: {' '.join(text[:80].split()[:8])}",
         fix=f"{fix}. One copy would save {saved:,} tokens on every request.",
-        severity=None if len(tools) > 2 else Severity.HINT,
+        # A few tools may well need the same options, and cannot share a schema.
+        severity=None if len(tools) > (4 if kind == "schema" else 2) else Severity.HINT,
         evidence={"tokens": saved, "text": text},
     )

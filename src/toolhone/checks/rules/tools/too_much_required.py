@@ -22,7 +22,9 @@ def too_much_required(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         return
     fields = reading(tool, corpus).top
     required = [field for field in fields if field.required]
-    if spare := [field for field in required if field.schema.get("default") not in (None, "")]:
+    # A confirmation is required so that it is sent on purpose.
+    plain = [field for field in required if "confirm" not in field.words]
+    if spare := [field for field in plain if field.schema.get("default") not in (None, "")]:
         yield fault_of(
             spare,
             "has a default, yet is required.",

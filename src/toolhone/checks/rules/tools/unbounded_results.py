@@ -14,6 +14,13 @@ _NO_END = Phrases(
     r"recursive(?:ly)?|(?:entire|whole) (?:\w+ )?(?:graph|database|table|history|collection|tree)",
     "递归|遞迴",
 )
+_ALL_BY_DEFAULT = Phrases(
+    r"""
+    (?:defaults?(?::| is| to)|omit (?:for|to \w+)|
+    if (?:omitted|not (?:set|specified|provided|given)),?(?: returns?| fetches| gets)?)
+    (?: the)? (?:all|everything|full|entire|unlimited|no limit)
+    """
+)
 _LISTS = word_set("list search query")
 _SIZES = word_set("limit max count size top num n last first lines tail days hours ids")
 _CONTAINERS = word_set("project workspace org organization owner repo team account channel board")
@@ -28,9 +35,9 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A tool returns a whole collection, with no paging or limit.
 
     The reply grows with the data until it floods the context or the client cuts it. A default page
-    of 1,000 records or more is a fact, as is a recursive listing or a query of records with no
-    default limit, and a list of records that pile up, such as issues or messages. Any other tool
-    that says it returns everything is a lead.
+    of 1,000 records or more is a fact, as is a limit whose default is "all", a recursive listing, a
+    query of records with no default limit, and a list of records that pile up, such as issues or
+    messages. Any other tool that says it returns everything is a lead.
 
     Question: Would an ordinary call return far more than a model can read, such as a whole document
     or history, with no limit, filter or paging, or cut its results without saying so? A list that
@@ -39,9 +46,17 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     Fix: Add a filter, a `limit` with a small default, and a cursor for the next page.
     """
     read = reading(tool, corpus)
+    sizes = [field for field in read.top if field.is_page_size]
+    if endless := [field for field in read.top if _is_off_by_default(field)]:
+        yield fault_of(
+            endless[:1],
+            "lets everything through when it is left out.",
+            "",
+            fix=f"Give `{endless[0].name}` a default, and say in the result when there is more.",
+        )
+        return
     if read.is_paged:
         return
-    sizes = [field for field in read.top if field.is_page_size]
     for field in sizes if not _LISTS.isdisjoint(read.name) else ():
         told = re.search(r"default(?:s to|:| is)? (\d{1,9})\b", field.plain)
         default = field.schema.get("default", int(told[1]) if told else 0)
@@ -82,6 +97,12 @@ def unbounded_results(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         yield Problem(message="Nothing limits how much it returns.", basis=Basis.LEAD)
 
 
+def _is_off_by_default(field: Field) -> bool:
+    is_limit = field.is_page_size or field.words in (("max", "chars"), ("max", "length"))
+    is_unset = not field.required and not field.schema.get("default")
+    return is_limit and is_unset and any(_ALL_BY_DEFAULT.scan(field.plain))
+
+
 def _lets_table_through(size: Field, read: Reading) -> bool:
     """A search engine has a cap of its own. A query of the user's records has none."""
     told = f"{size.schema} {size.plain}".lower()
@@ -100,7 +121,7 @@ def _lists_everything(read: Reading, corpus: Corpus) -> bool:
     is_wide = all(_CONTAINERS.intersection(f.words) for f in read.top if f.required)
     says_all = "list" in read.name or _EVERYTHING.search(read.plain[:50])
     is_odd = read.tool.origin.label in corpus.derive(_paged_lists)
-    if is_wide + bool(says_all) + is_odd < 2:
+    if is_wide + bool(says_all) + is_odd < 2 or (read.growing == "notes" and not is_wide):
         return False
     if _CAPPED.search(f"{' '.join(read.name)} {read.plain}"):
         return False

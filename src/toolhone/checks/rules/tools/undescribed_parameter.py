@@ -8,6 +8,7 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.tools import ToolSpec
 
 _MANY = 5
+_SEVERAL = 4
 _BRIEF = 120  # characters: too few to explain a parameter in passing
 _PLAIN = word_set("""
     name title description page offset user username password email hostname port
@@ -25,8 +26,9 @@ def undescribed_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     """A parameter has no description.
 
     A good name says what a value is, but not where it comes from, what it looks like or what
-    leaving it out does. It is a warning for five in one tool whose names do not explain them, and
-    for a required one with a name such as `target`. Otherwise it is a hint.
+    leaving it out does. It is a warning for five in one tool whose names do not explain them, for
+    a tool that describes none of several where its siblings do, and for a required one with a name
+    such as `target`. Otherwise it is a hint.
 
     Fix: Describe each parameter in a sentence, with an example.
     """
@@ -37,14 +39,29 @@ def undescribed_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
         is_needed = len(read.description) < _BRIEF and any(
             field.required and field.name in _UNCLEAR and field.is_a("string") for field in bare
         )
+        is_forgotten = (
+            len(bare) == len(fields) >= _SEVERAL
+            and sum(not _is_plain(field) for field in bare) > 1
+            and tool.origin.label in corpus.derive(_described_lists)
+        )
         yield fault_of(
             bare,
             "has no description.",
             "have no description.",
             severity=None
-            if is_needed or (is_many and len(bare) * 2 > len(fields))
+            if is_needed or is_forgotten or (is_many and len(bare) * 2 > len(fields))
             else Severity.HINT,
         )
+
+
+def _described_lists(corpus: Corpus) -> set[str]:
+    """Those in which most parameters have a description."""
+    return {
+        label
+        for label, tools in corpus.lists.items()
+        if (fields := [field for tool in tools for field in reading(tool, corpus).top])
+        and sum(bool(field.about) for field in fields) * 2 > len(fields)
+    }
 
 
 def _is_plain(field: Field) -> bool:

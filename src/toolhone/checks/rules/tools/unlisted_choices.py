@@ -50,5 +50,6 @@ def unlisted_choices(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 
 def _is_closed(field: Field) -> bool:
-    """A `type` may be free text, but not one with a default."""
-    return field.head in _SURELY_CLOSED or bool(field.schema.get("default"))
+    """A `type` may be free text, but not one with a default. Styles are many even so."""
+    has_default = bool(field.schema.get("default")) and field.head != "style"
+    return field.head in _SURELY_CLOSED or has_default

@@ -13,7 +13,7 @@ def unmarked_reads(corpus: Corpus) -> Iterator[Problem]:
     """A server's reading tools are not marked as read-only.
 
     MCP takes a tool with no hints to be destructive, so clients ask before each call and do not
-    run such calls side by side. It is a lead unless other tools of the list have the hint.
+    run such calls side by side. It is a lead where the list sets no hints at all.
 
     Fix: Set `"annotations": {"readOnlyHint": true}` on each tool that changes nothing.
     """
@@ -30,12 +30,12 @@ def unmarked_reads(corpus: Corpus) -> Iterator[Problem]:
             continue
         message = f"There is no `readOnlyHint` on {quoted(names)}"
         sure = [tool for tool in tools if tool.name in names and _surely_reads(tool)]
-        if sure and any(tool.annotations.get("readOnlyHint") is True for tool in tools):
+        if sure and any(key.endswith("Hint") for tool in tools for key in tool.annotations):
             yield Problem(
                 subject=sure[0],
                 related=[tool.name for tool in sure[1:]],
                 message=f"There is no `readOnlyHint` on {quoted(t.name for t in sure)}, "
-                "though other tools that read have it.",
+                "though the list sets hints.",
             )
         else:
             yield Problem(subject=label, parts=names, message=f"{message}.", basis=Basis.LEAD)

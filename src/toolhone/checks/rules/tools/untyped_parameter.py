@@ -24,7 +24,8 @@ def untyped_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
     # The `value` of a key or a condition is whatever the user has.
     fields = [f for f in read.fields if not (f.is_nested and (f.about or "value" in f.words))]
     if untyped := [f for f in fields if _is_untyped(f) and "any" not in words(f.plain)]:
-        yield fault_of(untyped, "takes a value of any type.", "take values of any type.")
+        what = "items" if untyped[0].is_a("array") else "a value"
+        yield fault_of(untyped, f"takes {what} of any type.", "take values of any type.")
     elif hidden := [f for f in read.top if f.is_a("array", "object") and _is_in_union(f)]:
         yield fault_of(
             hidden,
@@ -37,6 +38,8 @@ def untyped_parameter(tool: ToolSpec, corpus: Corpus) -> Iterator[Problem]:
 
 def _is_untyped(field: Field) -> bool:
     if field.schema.get("items") == {}:
+        if "[" in field.about:
+            return False  # the text shows their shape, which is often mixed
         return not field.about or _OPEN_BY_NATURE.isdisjoint([field.head, *words(field.plain)])
     return isinstance(field.written, dict) and field.schema.keys().isdisjoint(_TYPING)
 

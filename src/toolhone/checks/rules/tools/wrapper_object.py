@@ -17,7 +17,8 @@ def wrapper_object(corpus: Corpus) -> Iterator[Problem]:
     """All of a tool's arguments are inside one object that adds nothing.
 
     Models often leave the wrapper out or send it as a string, and the call is refused. It comes
-    from a function whose one parameter is a model class.
+    from a function whose one parameter is a model class. Where tools share the habit it is a hint,
+    since unwrapping would break them all.
 
     Fix: Make the object's keys the tool's own parameters.
     """
@@ -38,6 +39,7 @@ def wrapper_object(corpus: Corpus) -> Iterator[Problem]:
                 parts=[name],
                 message=f"Its only parameter is the object `{name}`.{also}",
                 fix=f"Make the keys of `{name}` the tool's own parameters.",
+                severity=Severity.HINT if rest else None,
             )
 
 
