@@ -39,7 +39,7 @@ def eval_text(results: EvalResults, colour: bool, resume: str) -> str:
 
 def gate_failure(results: EvalResults, min_pass: float) -> str:
     rate = results.summary.pass_rate or 0.0
-    if rate < min_pass - 1e-9:
+    if not rate >= min_pass - 1e-9:  # so that `nan` fails
         return f"The pass rate, {rate:.1%}, is below --min-pass {min_pass:g}."
     if results.ungraded:
         return f"--min-pass needs the whole run. Trials with no grade: {results.ungraded:,}."
