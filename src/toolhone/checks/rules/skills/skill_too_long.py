@@ -10,15 +10,15 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.text import listing, plural, shorten
 
-_LEEWAY = 1.4  # the limits are advice, and few authors split a file that is nearer to them
+_LEEWAY = 2  # the limits are advice, and few authors split a file that is nearer to them
 
 
 @rule(Category.BUDGET, Severity.WARNING)
 def skill_too_long(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """SKILL.md is longer than the specification advises: 500 lines, or about 5,000 tokens.
 
-    All of it is loaded whenever the skill is picked, whichever part the request needs. A file that
-    is only a little over gets a hint.
+    All of it is loaded whenever the skill is picked, whichever part the request needs. A file gets
+    a hint until it is twice that long.
 
     Fix: Move what only some requests need into files that SKILL.md links to.
     """
@@ -29,7 +29,7 @@ def skill_too_long(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
         yield Problem(
             message=f"{skill.path.name} has {plural(lines, 'line')} and {tokens:,} tokens.",
             fix=_advice(main.page),
-            severity=None if heavy > _LEEWAY or (heavy > 1 and many > 2) else Severity.HINT,
+            severity=None if heavy > _LEEWAY or (heavy > 1 and many > _LEEWAY) else Severity.HINT,
             evidence={"lines": lines, "tokens": tokens},
         )
 
