@@ -43,6 +43,11 @@ def test_a_server_command_follows_two_dashes():
     assert "git_log" in [each["name"] for each in report["tools"]]
 
 
+def test_the_only_server_is_named_once():
+    text = invoke("check", "--", sys.executable, "-m", "mcp_server_git").stdout
+    assert text.partition("\nNext:")[0].count("mcp_server_git") == 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "code"),
     [(["gone.json"], "NOT_FOUND"), (["--bogus"], "USAGE"), (["-"], "EMPTY_INPUT")],

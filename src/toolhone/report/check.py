@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from toolhone.checks.report import CheckReport
-from toolhone.core.findings import ANTI_PATTERNS, Basis, Category, Finding, Severity
+from toolhone.core.findings import ANTI_PATTERNS, Basis, Category, Finding, Location, Severity
 from toolhone.core.text import listing, plural, shorten
 from toolhone.report.findings import (
     by_cause,
@@ -52,7 +53,12 @@ def render(
 def _text(
     report: CheckReport, detailed: bool, colour: bool, sections: Sequence[Sequence[str]]
 ) -> list[str]:
-    blocks = [finding_lines(report.findings, detailed=detailed, colour=colour)]
+    # The first line names the server, so no finding repeats that as its place.
+    placed = [
+        replace(f, location=Location("")) if str(f.location) == report.title else f
+        for f in report.findings
+    ]
+    blocks = [finding_lines(placed, detailed=detailed, colour=colour)]
     if rows := _rows(report, detailed):
         head, *body = table(_HEADER, rows[: None if detailed else _MOST_ROWS], "<^^^^^<")
         footer = [paint(line, "dim", colour) for line in (*_more(rows, body), *_key(rows))]

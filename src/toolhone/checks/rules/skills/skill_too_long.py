@@ -10,15 +10,15 @@ from toolhone.core.rule import Problem, rule
 from toolhone.core.skills import Skill
 from toolhone.core.text import listing, plural, shorten
 
-_LEEWAY = 2  # the limits are advice, and few authors split a file that is nearer to them
+_LEEWAY = 1.2  # nobody splits a file that is only just over one of the limits
 
 
 @rule(Category.BUDGET, Severity.WARNING)
 def skill_too_long(skill: Skill, corpus: Corpus) -> Iterator[Problem]:
     """SKILL.md is longer than the specification advises: 500 lines, or about 5,000 tokens.
 
-    All of it is loaded whenever the skill is picked, whichever part the request needs. A file gets
-    a hint until it is twice that long.
+    All of it is loaded whenever the skill is picked, whichever part the request needs. A file that
+    is only a little over gets a hint.
 
     Fix: Move what only some requests need into files that SKILL.md links to.
     """
