@@ -89,10 +89,10 @@ def test_an_exit_code_that_comes_with_a_later_poll_is_the_scripts(counted):
 
 
 def test_a_skills_files_are_counted_however_they_were_read(counted):
-    page = claude("user", "Base directory for this skill: /work/loft\n\n" + "x" * 357, isMeta=True)
+    page = claude("user", "Base directory for this skill: /srv/loft\n\n" + "x" * 357, isMeta=True)
     stats = counted(
         [*claude_call("Skill", arguments={"skill": "loft"}), page],
-        claude_call("Read", "y" * 800, arguments={"file_path": "/work/loft/references/a.md"}),
+        claude_call("Read", "y" * 800, arguments={"file_path": "/srv/loft/references/a.md"}),
         bash("sed -n 1,9p .claude/skills/loft/references/a.md", "y" * 40),
         claude_call("Read", arguments={"file_path": "/app/src/skills/model/a.py"}),
     )

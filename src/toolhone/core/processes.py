@@ -6,6 +6,7 @@ done.
 """
 
 import asyncio
+import logging
 import os
 import shutil
 import signal
@@ -30,6 +31,10 @@ OWN_KEYS = frozenset({
 
 # Its input closes when this process ends, however that happens.
 _WATCHDOG = "read group || exit; read end; kill -TERM -$group && sleep 1 && kill -KILL -$group"
+
+# An interrupt kills a child without waiting for its status, and asyncio would warn of that.
+_UNAWAITED = ("Unknown child process pid", "Loop %r that handles pid", "child process pid %d exit")
+logging.getLogger("asyncio").addFilter(lambda record: not str(record.msg).startswith(_UNAWAITED))
 
 
 def environment() -> dict[str, str]:
