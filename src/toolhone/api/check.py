@@ -18,7 +18,7 @@ from toolhone.checks.selection import (
     select_from,
     split,
 )
-from toolhone.core.config import load_config
+from toolhone.core.config import REVIEW_FILE, load_config
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import require_replaceable, write_atomic
 from toolhone.core.findings import Severity
@@ -120,7 +120,7 @@ def run_check(inputs: Inputs, options: CheckOptions) -> tuple[CheckReport, Gathe
     baseline = _open_baseline(options, corpus)
     findings = audit(corpus, selection.wants)
     required = options.require_review or config.data.get("check", {}).get("require_review", False)
-    if required or (config.root / "toolhone-review.json").exists():
+    if required or (config.root / REVIEW_FILE).exists():
         from toolhone.review.repeat import with_review
 
         repeated = with_review(corpus, findings, selection.wants, required=required)

@@ -10,6 +10,7 @@ from toolhone.core.files import may_read, read_text
 from toolhone.core.parameters import Schema
 
 CONFIG_VERSION = 1
+REVIEW_FILE = "toolhone-review.json"
 
 _TOP_LEVEL: Schema = {
     "properties": {

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from toolhone.core.config import REVIEW_FILE
 from toolhone.core.findings import Finding, Location, Severity
 from toolhone.core.text import listing, plural, shorten, show
 from toolhone.core.tools import compact_json
 from toolhone.probe.run import ProbeReport
 from toolhone.report.findings import by_cause, finding_lines, tally
 from toolhone.report.terminal import one_line, paint, table, unused
-from toolhone.review.memory import FILE_NAME as REVIEW_FILE
 from toolhone.sources import Source
 
 _INDENT = " " * 9

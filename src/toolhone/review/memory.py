@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toolhone.core.config import Config
+from toolhone.core.config import REVIEW_FILE, Config
 from toolhone.core.documents import parse_documents
 from toolhone.core.errors import ToolhoneError
 from toolhone.core.files import may_read, read_text, write_atomic
@@ -15,7 +15,6 @@ from toolhone.core.parameters import Schema
 from toolhone.core.validation import require_valid
 from toolhone.review.items import Item, Scope
 
-FILE_NAME = "toolhone-review.json"
 REVIEW_VERSION = 1
 
 Stored = dict[str, Any]
@@ -140,7 +139,7 @@ class Memory:
 
 
 def review_path(config: Config) -> Path:
-    return config.root / FILE_NAME
+    return config.root / REVIEW_FILE
 
 
 def read_memory(path: Path) -> Memory:
